@@ -1,0 +1,1 @@
+//! Rolling-bearing fault diagnosis from vibration.

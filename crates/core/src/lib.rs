@@ -1,0 +1,1 @@
+//! Dictionary, Encoder and Classifier traits, with metrics, folds and dense kernels.

@@ -1,0 +1,1 @@
+//! Haar, PCA, dictionary pair learning and collaborative classifiers.

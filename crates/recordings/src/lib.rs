@@ -1,0 +1,1 @@
+//! Readers for vibration recordings, manifests and public bearing data sets.

@@ -1,0 +1,78 @@
+use crate::error::{Error, Result, positive};
+
+/// How often each part of a bearing meets a defect, per turn of the shaft.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FaultOrders {
+    /// Ball pass frequency of the outer race.
+    pub bpfo: f64,
+    /// Ball pass frequency of the inner race.
+    pub bpfi: f64,
+    /// Ball spin frequency. A ball's defect strikes both races, so it shows at twice this.
+    pub bsf: f64,
+    /// Fundamental train (cage) frequency.
+    pub ftf: f64,
+}
+
+const CATALOGUE: [(&str, Geometry); 2] = [
+    (
+        "6203",
+        Geometry { balls: 8, ball_diameter: 0.2656, pitch_diameter: 1.122, contact_angle: 0.0 },
+    ),
+    (
+        "6205",
+        Geometry { balls: 9, ball_diameter: 0.3126, pitch_diameter: 1.537, contact_angle: 0.0 },
+    ),
+];
+
+impl FaultOrders {
+    /// Checks orders from a data sheet.
+    pub fn new(bpfo: f64, bpfi: f64, bsf: f64, ftf: f64) -> Result<Self> {
+        Ok(Self {
+            bpfo: positive("bpfo", bpfo)?,
+            bpfi: positive("bpfi", bpfi)?,
+            bsf: positive("bsf", bsf)?,
+            ftf: positive("ftf", ftf)?,
+        })
+    }
+
+    /// The orders of a bearing in the catalogue.
+    pub fn named(name: &str) -> Result<Self> {
+        match CATALOGUE.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
+            Some((_, geometry)) => geometry.orders(),
+            None => Err(Error::UnknownBearing {
+                name: name.into(),
+                known: CATALOGUE.map(|(known, _)| known).join(", "),
+            }),
+        }
+    }
+}
+
+/// The dimensions that set a bearing's fault orders. Both diameters take the same unit.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Geometry {
+    /// Rolling elements in one row.
+    pub balls: u32,
+    /// Diameter of a rolling element.
+    pub ball_diameter: f64,
+    /// Diameter of the circle through the elements' centres.
+    pub pitch_diameter: f64,
+    /// Contact angle in degrees.
+    pub contact_angle: f64,
+}
+
+impl Geometry {
+    /// The fault orders with a turning inner race and a fixed outer race.
+    pub fn orders(&self) -> Result<FaultOrders> {
+        let size = positive("ball diameter", self.ball_diameter)?
+            / positive("pitch diameter", self.pitch_diameter)?;
+        let ratio = size * self.contact_angle.to_radians().cos();
+        let (balls, ftf) = (f64::from(self.balls), (1.0 - ratio) / 2.0);
+        FaultOrders::new(
+            balls * ftf,
+            balls * (1.0 - ftf),
+            (1.0 - ratio * ratio) / (2.0 * size),
+            ftf,
+        )
+    }
+}

@@ -1,0 +1,1 @@
+//! Matching pursuit, OMP, K-SVD and shift-invariant K-SVD.

@@ -1,0 +1,1 @@
+//! Support vector machines with grid, genetic and particle swarm search.
