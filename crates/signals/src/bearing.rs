@@ -1,5 +1,41 @@
 use crate::error::{Error, Result, positive};
 
+/// The part of a bearing that carries a defect.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
+pub enum Element {
+    /// The outer race.
+    Outer,
+    /// The inner race.
+    Inner,
+    /// A ball or roller.
+    Ball,
+    /// The cage.
+    Cage,
+}
+
+impl Element {
+    /// All four, in the order that every per-element array in this crate follows.
+    pub const ALL: [Self; 4] = [Self::Outer, Self::Inner, Self::Ball, Self::Cage];
+
+    /// `outer`, `inner`, `ball` or `cage`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Outer => "outer",
+            Self::Inner => "inner",
+            Self::Ball => "ball",
+            Self::Cage => "cage",
+        }
+    }
+}
+
+impl std::fmt::Display for Element {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(self.name())
+    }
+}
+
 /// How often each part of a bearing meets a defect, per turn of the shaft.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -34,6 +70,31 @@ impl FaultOrders {
             bsf: positive("bsf", bsf)?,
             ftf: positive("ftf", ftf)?,
         })
+    }
+
+    /// Impacts per turn of the shaft from one defect on `element`.
+    pub fn impacts(&self, element: Element) -> f64 {
+        match element {
+            Element::Outer => self.bpfo,
+            Element::Inner => self.bpfi,
+            Element::Ball => 2.0 * self.bsf,
+            Element::Cage => self.ftf,
+        }
+    }
+
+    /// How often, per turn of the shaft, the defect passes through the load zone. This is the
+    /// spacing of its sidebands. `None` where the defect stands still or is the cage itself.
+    pub fn modulation(&self, element: Element) -> Option<f64> {
+        match element {
+            Element::Inner => Some(1.0),
+            Element::Ball => Some(self.ftf),
+            Element::Outer | Element::Cage => None,
+        }
+    }
+
+    /// The fields are public, so every use checks them again.
+    pub(crate) fn checked(&self) -> Result<Self> {
+        Self::new(self.bpfo, self.bpfi, self.bsf, self.ftf)
     }
 
     /// The orders of a bearing in the catalogue.

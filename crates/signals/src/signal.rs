@@ -1,4 +1,5 @@
-use crate::error::{Error, Result, positive};
+use crate::error::{Error, Result, finite, positive, reserved};
+use crate::resample::Resampler;
 
 /// Evenly spaced, finite samples with their rate.
 #[derive(Debug, Clone, PartialEq)]
@@ -11,10 +12,8 @@ impl Signal {
     /// Wraps samples taken at `rate` Hz. Refuses NaN and infinite samples.
     pub fn new(samples: Vec<f64>, rate: f64) -> Result<Self> {
         positive("rate", rate)?;
-        match samples.iter().position(|value| !value.is_finite()) {
-            Some(index) => Err(Error::NotFinite { index, value: samples[index] }),
-            None => Ok(Self { samples, rate }),
-        }
+        finite(&samples)?;
+        Ok(Self { samples, rate })
     }
 
     /// The samples.
@@ -35,5 +34,20 @@ impl Signal {
     /// The length in seconds.
     pub fn duration(&self) -> f64 {
         self.samples.len() as f64 / self.rate
+    }
+
+    /// The same signal at another rate, through a [`Resampler`].
+    ///
+    /// ```
+    /// let signal = signals::Signal::new(vec![1.0; 48_828], 48_828.0)?;
+    /// assert_eq!(signal.resample(12_000.0)?.samples().len(), 12_000);
+    /// # Ok::<(), signals::Error>(())
+    /// ```
+    pub fn resample(&self, rate: f64) -> Result<Self> {
+        let mut resampler = Resampler::new(self.rate, rate)?;
+        let mut samples = reserved(resampler.output_len(self.samples.len()))?;
+        resampler.push(&self.samples, &mut samples);
+        resampler.finish(&mut samples);
+        Self::new(samples, rate).map_err(|_| Error::Overflow)
     }
 }

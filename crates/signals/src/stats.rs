@@ -1,0 +1,56 @@
+/// The sum of `term` over the values, in eight independent lanes so that it vectorises.
+#[inline(always)]
+pub(crate) fn sum_by(values: &[f64], term: impl Fn(f64) -> f64) -> f64 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            *lane += term(value);
+        }
+    }
+    lanes.iter().sum::<f64>() + rest.iter().map(|&value| term(value)).sum::<f64>()
+}
+
+/// The mean, taken about the first value so that a constant comes back exactly. 0 if empty.
+pub(crate) fn mean(values: &[f64]) -> f64 {
+    let Some(&first) = values.first() else { return 0.0 };
+    first + sum_by(values, |value| value - first) / values.len() as f64
+}
+
+/// The largest distance of a value from `centre`.
+pub(crate) fn peak_about(values: &[f64], centre: f64) -> f64 {
+    let (chunks, rest) = values.as_chunks::<8>();
+    let mut lanes = [0.0; 8];
+    for chunk in chunks {
+        for (lane, &value) in lanes.iter_mut().zip(chunk) {
+            let distance = (value - centre).abs();
+            *lane = if distance > *lane { distance } else { *lane };
+        }
+    }
+    rest.iter().map(|value| (value - centre).abs()).chain(lanes).fold(0.0, f64::max)
+}
+
+/// The root mean square of the distances from `centre`.
+pub(crate) fn rms_about(values: &[f64], centre: f64) -> f64 {
+    let count = values.len().max(1) as f64;
+    let squares = sum_by(values, |value| (value - centre).powi(2));
+    if squares.is_normal() || squares.is_nan() {
+        return (squares / count).sqrt();
+    }
+    // The squares overflowed or vanished, so scale first.
+    let peak = peak_about(values, centre);
+    if peak == 0.0 || peak.is_infinite() {
+        return peak;
+    }
+    peak * (sum_by(values, |value| ((value - centre) / peak).powi(2)) / count).sqrt()
+}
+
+/// The root mean square of the samples as they are, with any offset. 0 if there are none, and
+/// finite whenever they all are.
+///
+/// ```
+/// assert_eq!(signals::rms(&[3.0, -3.0]), 3.0);
+/// ```
+pub fn rms(samples: &[f64]) -> f64 {
+    rms_about(samples, 0.0)
+}
