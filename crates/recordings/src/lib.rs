@@ -1,1 +1,21 @@
-//! Readers for vibration recordings, manifests and public bearing data sets.
+#![doc = include_str!("../README.md")]
+
+mod choice;
+mod clock;
+mod columns;
+mod error;
+mod formats;
+mod limits;
+mod manifest;
+mod names;
+mod number;
+mod quality;
+mod rate;
+mod recording;
+mod stream;
+mod warning;
+
+pub use error::{Cause, Error, Place, Result};
+pub use manifest::{Entry, Manifest};
+pub use recording::{Channel, Loaded, Recording, Selection, load, load_bytes, read, read_bytes};
+pub use warning::Warning;

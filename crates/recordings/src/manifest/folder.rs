@@ -1,0 +1,99 @@
+//! Folders of recordings.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use super::Entry;
+use crate::error::{Cause, Error, Result};
+use crate::limits;
+
+/// One entry for each recording under a subfolder, labelled with that subfolder's name.
+pub(super) fn classes(root: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
+    for class in children(root)?.iter().filter(|child| child.is_dir()) {
+        for path in files(class)? {
+            entries.push(Entry { label: Some(name(class)), ..entry(root, path) });
+        }
+    }
+    if entries.is_empty() {
+        let detail = "has no subfolders with recordings; it needs one subfolder a class";
+        return Err(Error::new(root, Cause::Empty(detail.into())));
+    }
+    Ok(entries)
+}
+
+/// An entry for a file under `root`, with nothing known but its path.
+pub(crate) fn entry(root: &Path, path: PathBuf) -> Entry {
+    let parts = path.strip_prefix(root).unwrap_or(&path).iter().map(|part| part.to_string_lossy());
+    Entry { file: parts.collect::<Vec<_>>().join("/"), path, ..Entry::default() }
+}
+
+pub(crate) fn name(path: &Path) -> String {
+    path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// The files at any depth under a folder, with numbers in numeric order.
+pub(crate) fn files(root: &Path) -> Result<Vec<PathBuf>> {
+    fn walk(folder: &Path, above: &mut Vec<PathBuf>, found: &mut Vec<PathBuf>) -> Result<()> {
+        let real = folder.canonicalize().map_err(|error| Error::new(folder, error))?;
+        // A link to a folder above would list its files again and again.
+        if above.contains(&real) {
+            return Ok(());
+        }
+        above.push(real);
+        limits::NESTING.check(above.len() as u64).map_err(|cause| Error::new(folder, cause))?;
+        for child in children(folder)? {
+            if child.is_dir() {
+                walk(&child, above, found)?;
+            } else {
+                found.push(child);
+            }
+        }
+        above.pop();
+        Ok(())
+    }
+    let mut found = Vec::new();
+    walk(root, &mut Vec::new(), &mut found)?;
+    Ok(found)
+}
+
+fn children(folder: &Path) -> Result<Vec<PathBuf>> {
+    let list = || fs::read_dir(folder)?.map(|child| Ok(child?.path())).collect();
+    let listed: std::io::Result<Vec<PathBuf>> = list();
+    let mut paths = listed.map_err(|error| Error::new(folder, error))?;
+    paths.retain(|path| !is_clutter(&name(path).to_lowercase()));
+    paths.sort_by_cached_key(|path| (natural(&name(path)), path.clone()));
+    Ok(paths)
+}
+
+/// What systems, editors and people leave beside recordings.
+fn is_clutter(name: &str) -> bool {
+    const STARTS: [&str; 6] = [".", "~$", "__macosx", "readme", "license", "licence"];
+    const ENDS: [&str; 11] = [
+        "thumbs.db",
+        ".ini",
+        ".tdms_index",
+        ".md",
+        ".pdf",
+        ".png",
+        ".jpg",
+        ".jpeg",
+        ".docx",
+        ".json",
+        ".py",
+    ];
+    STARTS.iter().any(|start| name.starts_with(start)) || ENDS.iter().any(|end| name.ends_with(end))
+}
+
+/// A key under which `2.csv` comes before `10.csv`.
+fn natural(name: &str) -> Vec<(usize, Vec<u8>)> {
+    let runs = name.as_bytes().chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    runs.map(|run| match run[0].is_ascii_digit() {
+        true => {
+            let digits = &run[run.iter().take_while(|&&digit| digit == b'0').count()..];
+            (digits.len(), digits.to_vec())
+        }
+        false => (usize::MAX, run.to_vec()),
+    })
+    .collect()
+}

@@ -1,0 +1,130 @@
+//! What the name of a column or a variable says about it.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Meaning {
+    Time,
+    Index,
+    /// A name such as `t` or `n`, which means time or an index only if the values rise.
+    MaybeTime,
+    Other,
+}
+
+/// The letters and digits of a name, in lower case.
+pub(crate) fn squeeze(name: &str) -> String {
+    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+/// Parts `Accel (g)` and `Zeit [s]` into name and unit.
+pub(crate) fn split_unit(name: &str) -> (&str, Option<&str>) {
+    let name = name.trim();
+    let inner = |open, close| name.strip_suffix(close)?.rsplit_once(open);
+    match inner('(', ')').or_else(|| inner('[', ']')) {
+        Some((name, unit)) => (name.trim_end(), Some(unit.trim())),
+        None => (name, None),
+    }
+}
+
+/// How many seconds a unit of time is.
+pub(crate) fn seconds(unit: &str) -> Option<f64> {
+    Some(match squeeze(unit).as_str() {
+        "s" | "sec" | "secs" | "second" | "seconds" | "sek" | "sekunden" | "秒" => 1.0,
+        "ms" | "msec" | "millis" | "millisecond" | "milliseconds" | "毫秒" => 1e-3,
+        "us" | "µs" | "μs" | "usec" | "µsec" | "micros" | "microsecond" | "microseconds" => 1e-6,
+        "ns" | "nsec" | "nanos" | "nanosecond" | "nanoseconds" => 1e-9,
+        "min" | "minutes" => 60.0,
+        _ => return None,
+    })
+}
+
+const TIME: [&str; 24] = [
+    "time",
+    "times",
+    "timestamp",
+    "timestamps",
+    "datetime",
+    "elapsed",
+    "elapsedtime",
+    "timeelapsed",
+    "relativetime",
+    "reltime",
+    "timevector",
+    "timevec",
+    "timeaxis",
+    "tvec",
+    "tout",
+    "zeit",
+    "zeitstempel",
+    "temps",
+    "tiempo",
+    "tempo",
+    "tijd",
+    "czas",
+    "время",
+    "时间",
+];
+const INDEX: [&str; 12] = [
+    "index",
+    "idx",
+    "row",
+    "rownumber",
+    "sampleno",
+    "samplenr",
+    "samplenumber",
+    "sampleindex",
+    "sampleid",
+    "unnamed0",
+    "counter",
+    "序号",
+];
+
+/// What a name means, and how many seconds its unit is if it has a unit of time.
+pub(crate) fn meaning(name: &str, unit: Option<&str>) -> (Meaning, Option<f64>) {
+    let (stem, own_unit) = split_unit(name);
+    let unit = own_unit.or(unit).filter(|unit| !unit.is_empty());
+    let mut scale = unit.and_then(seconds);
+    let mut word = squeeze(stem);
+    // `time_ms`, `t/s`, `Time in s`, `TimeMs` and a bare `seconds`.
+    let suffix = |stem: &&str| {
+        let rest = word.strip_prefix(*stem)?;
+        let scale = seconds(rest.strip_prefix("in").unwrap_or(rest))?;
+        (!TIME.contains(&word.as_str())).then(|| (stem.to_string(), scale))
+    };
+    if let Some((stem, found)) = TIME.iter().chain(&["t", ""]).find_map(suffix) {
+        (word, scale) = (stem, scale.or(Some(found)));
+    }
+    let measures_else =
+        unit.is_some_and(|unit| matches!(&*squeeze(unit), "g" | "v" | "ms2" | "ms²"));
+    let meaning = match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
+        _ if INDEX.contains(&word.as_str()) => Meaning::Index,
+        word if TIME.contains(&word) && !measures_else => Meaning::Time,
+        "t" => Meaning::MaybeTime,
+        _ if scale.is_some() => Meaning::MaybeTime,
+        _ => Meaning::Other,
+    };
+    (meaning, scale)
+}
+
+/// The rate in Hz that a named number states. A bare `rate` is often the shaft's, so it does not.
+pub(crate) fn stated_rate(name: &str, value: f64) -> Option<f64> {
+    let word = squeeze(name);
+    let (word, factor) = match word.strip_suffix("khz") {
+        Some(word) => (word, 1e3),
+        None => (word.strip_suffix("hz").unwrap_or(&word), 1.0),
+    };
+    let quantity =
+        ["sampling", "samples", "sample", "samp"].iter().find_map(|s| word.strip_prefix(s));
+    let rate = match (word, quantity) {
+        ("fs" | "sr" | "srate" | "sfreq" | "fsamp" | "fsample" | "scanrate", _)
+        | ("abtastrate" | "abtastfrequenz" | "采样率" | "采样频率", _)
+        | (_, Some("rate" | "frequency" | "freq" | "persecond")) => value * factor,
+        ("dt" | "deltat" | "timestep", _) | (_, Some("interval" | "period")) => 1.0 / value,
+        _ => return None,
+    };
+    (rate > 0.0 && rate.is_finite()).then_some(rate)
+}
+
+/// Whether a number's name is worth showing to someone who must give the rate.
+pub(crate) fn hints_at_rate(name: &str) -> bool {
+    let word = squeeze(name);
+    ["rate", "freq", "fs", "hz", "sampl"].iter().any(|part| word.contains(part))
+}

@@ -1,0 +1,101 @@
+//! Numbers as binary files store them.
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Order {
+    Little,
+    Big,
+}
+
+impl Order {
+    /// An unsigned integer of up to eight bytes.
+    pub(crate) fn uint(self, bytes: &[u8]) -> u64 {
+        let push = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
+        match self {
+            Self::Little => bytes.iter().rev().fold(0, push),
+            Self::Big => bytes.iter().fold(0, push),
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Number {
+    I8,
+    U8,
+    I16,
+    U16,
+    I24,
+    I32,
+    U32,
+    I40,
+    I48,
+    I56,
+    I64,
+    U64,
+    F32,
+    F64,
+}
+
+impl Number {
+    pub(crate) fn bytes(self) -> usize {
+        match self {
+            Self::I8 | Self::U8 => 1,
+            Self::I16 | Self::U16 => 2,
+            Self::I24 => 3,
+            Self::I32 | Self::U32 | Self::F32 => 4,
+            Self::I40 => 5,
+            Self::I48 => 6,
+            Self::I56 => 7,
+            Self::I64 | Self::U64 | Self::F64 => 8,
+        }
+    }
+
+    /// Appends the number that starts at every `stride`-th byte.
+    pub(crate) fn decode(self, order: Order, bytes: &[u8], stride: usize, out: &mut Vec<f64>) {
+        let run = Run { order, bytes, stride };
+        match self {
+            Self::I8 => run.append(out, |b| f64::from(i8::from_le_bytes(b))),
+            Self::U8 => run.append(out, |b| f64::from(u8::from_le_bytes(b))),
+            Self::I16 => run.append(out, |b| f64::from(i16::from_le_bytes(b))),
+            Self::U16 => run.append(out, |b| f64::from(u16::from_le_bytes(b))),
+            Self::I24 => run.append(out, signed::<3>),
+            Self::I40 => run.append(out, signed::<5>),
+            Self::I48 => run.append(out, signed::<6>),
+            Self::I56 => run.append(out, signed::<7>),
+            Self::I32 => run.append(out, |b| f64::from(i32::from_le_bytes(b))),
+            Self::U32 => run.append(out, |b| f64::from(u32::from_le_bytes(b))),
+            Self::I64 => run.append(out, |b| i64::from_le_bytes(b) as f64),
+            Self::U64 => run.append(out, |b| u64::from_le_bytes(b) as f64),
+            Self::F32 => run.append(out, |b| f64::from(f32::from_le_bytes(b))),
+            Self::F64 => run.append(out, f64::from_le_bytes),
+        }
+    }
+}
+
+fn signed<const N: usize>(little: [u8; N]) -> f64 {
+    let mut wide = [0; 8];
+    wide[8 - N..].copy_from_slice(&little);
+    (i64::from_le_bytes(wide) >> (64 - 8 * N)) as f64
+}
+
+struct Run<'a> {
+    order: Order,
+    bytes: &'a [u8],
+    stride: usize,
+}
+
+impl Run<'_> {
+    fn append<const N: usize>(&self, out: &mut Vec<f64>, little: impl Fn([u8; N]) -> f64) {
+        let convert = |bytes: &[u8; N]| {
+            let mut bytes = *bytes;
+            if self.order == Order::Big {
+                bytes.reverse();
+            }
+            little(bytes)
+        };
+        if self.stride == N {
+            out.extend(self.bytes.as_chunks().0.iter().map(convert));
+        } else {
+            out.extend(self.bytes.chunks(self.stride).filter_map(<[u8]>::first_chunk).map(convert));
+        }
+    }
+}

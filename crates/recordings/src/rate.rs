@@ -1,0 +1,207 @@
+//! Works out a signal's rate from what its file says: a header, a time column or a named number.
+
+use crate::clock::{self, Clock, Pace};
+use crate::columns::{Column, Columns, Scalar};
+use crate::error::{Cause, Parsed, Place};
+use crate::names::{self, Meaning};
+use crate::warning::Warning;
+
+/// Rates this close count as the same: people write 48828 for 48828.125.
+const SAME: f64 = 1e-3;
+/// No vibration is sampled slower, so a slower time column without a unit may not be in seconds.
+const SLOWEST: f64 = 100.0;
+
+#[derive(Debug, Clone, PartialEq)]
+pub(crate) enum Rate {
+    Known {
+        hz: f64,
+        /// The relative uncertainty that rounding in the file leaves.
+        doubt: f64,
+        /// Whether time has no unit, and was taken to be in seconds.
+        assumed: bool,
+    },
+    Uneven {
+        place: Place,
+        detail: String,
+    },
+    /// Why there is none.
+    Unknown(String),
+}
+
+impl Rate {
+    pub(crate) fn exact(hz: f64) -> Option<Self> {
+        (hz > 0.0 && hz.is_finite()).then_some(Self::Known { hz, doubt: 0.0, assumed: false })
+    }
+
+    pub(crate) fn hz(&self) -> Option<f64> {
+        match self {
+            Self::Known { hz, .. } => Some(*hz),
+            _ => None,
+        }
+    }
+
+    fn allows(&self, other: f64) -> bool {
+        let Self::Known { hz, doubt, assumed } = *self else { return true };
+        let units: &[f64] = if assumed { &[1.0, 1e3, 1e6, 1e9] } else { &[1.0] };
+        units.iter().any(|unit| (other / (hz * unit) - 1.0).abs() <= SAME.max(2.0 * doubt))
+    }
+
+    /// What someone who takes the file's word should know.
+    pub(crate) fn warning(&self) -> Option<Warning> {
+        match self {
+            Self::Known { hz, assumed: true, .. } if *hz < SLOWEST => Some(Warning::Note(format!(
+                "time has no unit and is read as seconds, which gives only {hz} Hz; \
+                 if it is in another unit, give the rate"
+            ))),
+            Self::Uneven { place, detail } => {
+                Some(Warning::Gap { place: *place, detail: detail.clone() })
+            }
+            _ => None,
+        }
+    }
+
+    /// The rate to use, once the caller has had a say.
+    pub(crate) fn settle(self, given: Option<f64>, channel: &str) -> Parsed<f64> {
+        match (given, self) {
+            (Some(given), rate @ Self::Known { hz, .. }) if given > 0.0 && !rate.allows(given) => {
+                Err(Cause::RateConflict { given, found: hz })
+            }
+            (Some(hz), _) | (None, Self::Known { hz, .. }) => Ok(hz),
+            (None, Self::Uneven { place, detail }) => Err(Cause::Gap { place, detail }),
+            (None, Self::Unknown(reason)) => Err(Cause::NoRate { channel: channel.into(), reason }),
+        }
+    }
+}
+
+/// The rates that a file offers to its signals.
+pub(crate) struct Rates<'a> {
+    columns: &'a Columns<'a>,
+    /// The index of each time column, and what it says.
+    clocks: Vec<(usize, Rate)>,
+    /// Each number that is named as a rate, in Hz, and whether signals stand beside or below it.
+    stated: Vec<(&'a Scalar, f64, bool)>,
+}
+
+impl<'a> Rates<'a> {
+    pub(crate) fn new(columns: &'a Columns<'a>, axes: &[bool]) -> Self {
+        let clocks = (columns.list.iter().enumerate())
+            .filter(|&(index, _)| axes[index])
+            .filter_map(|(index, column)| Some((index, from_clock(columns, column)?)))
+            .collect();
+        let scopes = columns.list.iter().map(|column| &column.scope[..]);
+        let occupied: std::collections::HashSet<_> =
+            scopes.flat_map(|scope| (0..=scope.len()).map(|depth| &scope[..depth])).collect();
+        let stated = columns.scalars.iter().filter_map(|scalar| {
+            let hz = names::stated_rate(&scalar.name, scalar.value)?;
+            Some((scalar, hz, occupied.contains(&scalar.scope[..])))
+        });
+        Self { columns, clocks, stated: stated.collect() }
+    }
+
+    pub(crate) fn of(&self, index: usize) -> Rate {
+        let column = &self.columns.list[index];
+        if let Some(rate) = &column.rate {
+            return rate.clone();
+        }
+        match (self.timed(index), self.declared(column)) {
+            (Some(uneven @ Rate::Uneven { .. }), _) => uneven,
+            (Some(timed @ Rate::Known { hz, .. }), Some(Rate::Known { hz: stated, .. }))
+                if !timed.allows(stated) =>
+            {
+                Rate::Unknown(format!("the file states {stated} Hz, but its times give {hz} Hz"))
+            }
+            (_, Some(known @ Rate::Known { .. })) | (Some(known @ Rate::Known { .. }), _) => known,
+            (_, Some(unknown)) | (Some(unknown), None) => unknown,
+            (None, None) => Rate::Unknown(self.hints()),
+        }
+    }
+
+    /// The rate of the nearest time column that is as long as the signal.
+    fn timed(&self, index: usize) -> Option<Rate> {
+        let list = &self.columns.list;
+        let signal = &list[index];
+        let beside = |time: &Column| time.table.is_some() && time.table == signal.table;
+        let mut neighbours = self.clocks.iter().filter(|(at, _)| beside(&list[*at]));
+        // A table has one time column for all, or one before each signal. Of several side by side
+        // (a date, then seconds), take one that gives a rate.
+        let before = neighbours.clone().rfind(|(at, _)| *at < index);
+        if let Some(mut nearest) = before.or_else(|| neighbours.next()) {
+            if let Rate::Unknown(_) = nearest.1 {
+                let mut all = self.clocks.iter().filter(|(at, _)| beside(&list[*at]));
+                nearest = all.find(|(_, rate)| rate.hz().is_some()).unwrap_or(nearest);
+            }
+            return Some(nearest.1.clone());
+        }
+        let around = self.clocks.iter().filter_map(|(at, rate)| {
+            let time = &list[*at];
+            let fits =
+                time.named && time.len == signal.len && signal.scope.starts_with(&time.scope);
+            fits.then_some((time.scope.len(), &time.name, rate.clone()))
+        });
+        innermost(around)
+    }
+
+    /// The rate named in the innermost struct around the signal, or in a struct of settings.
+    fn declared(&self, signal: &Column) -> Option<Rate> {
+        innermost(self.stated.iter().filter_map(|&(scalar, hz, occupied)| {
+            let depth = match signal.scope.starts_with(&scalar.scope) {
+                true => scalar.scope.len() + 1,
+                false if occupied => return None,
+                false => 0,
+            };
+            Some((depth, &scalar.name, Rate::exact(clock::plainest(hz, 1e-7))?))
+        }))
+    }
+
+    fn hints(&self) -> String {
+        let scalars = self.columns.scalars.iter().take(6);
+        let hints: Vec<_> = scalars.map(|s| format!("{:?} = {}", s.name, s.value)).collect();
+        match hints.is_empty() {
+            true => "the file states none and has no time column".into(),
+            false => format!("the file has {}, but does not say what that means", hints.join(", ")),
+        }
+    }
+}
+
+/// The rate on which the deepest candidates agree.
+fn innermost<'a>(all: impl Iterator<Item = (usize, &'a String, Rate)> + Clone) -> Option<Rate> {
+    let deepest = all.clone().map(|(depth, ..)| depth).max()?;
+    let mut best = all.filter(|(depth, ..)| *depth == deepest);
+    let (_, name, rate) = best.next()?;
+    let differs = |other: &Rate| match (rate.hz(), other.hz()) {
+        (Some(_), Some(other)) => !rate.allows(other),
+        _ => rate != *other,
+    };
+    Some(match best.find(|(.., other)| differs(other)) {
+        Some((_, other, _)) => Rate::Unknown(format!("{name:?} and {other:?} disagree on it")),
+        None => rate,
+    })
+}
+
+/// What an axis says of the rate, unless it is an index or measures something other than time.
+fn from_clock(columns: &Columns, column: &Column) -> Option<Rate> {
+    let is_time = matches!(column.meaning, Meaning::Time | Meaning::MaybeTime);
+    if !is_time && (column.named || column.table.is_none()) {
+        return None;
+    }
+    let clock: &Clock = column.clock.as_ref()?;
+    let name = &column.name;
+    Some(match clock.pace() {
+        Pace::Still => Rate::Unknown(format!("the time in column {name:?} never moves")),
+        // Whole numbers without a name may count anything, and skip.
+        Pace::Uneven { .. } if !is_time && clock.least_step() > 1.0 => return None,
+        Pace::Uneven { index, detail } => Rate::Uneven { place: columns.place(index), detail },
+        Pace::Even { step, doubt } => {
+            let hz = clock::plainest(1.0 / (step * column.seconds.unwrap_or(1.0)), doubt);
+            let assumed = column.seconds.is_none();
+            if assumed && (step == 1.0 || !is_time && hz < SLOWEST) {
+                let step = clock::round(step, 6);
+                Rate::Unknown(format!("column {name:?} rises by {step} a sample, but has no unit"))
+            } else if doubt > 0.02 || !hz.is_normal() {
+                Rate::Unknown(format!("the times in column {name:?} are too coarse to give it"))
+            } else {
+                Rate::Known { hz, doubt, assumed }
+            }
+        }
+    })
+}
