@@ -1,1 +1,32 @@
-//! Dictionary, Encoder and Classifier traits, with metrics, folds and dense kernels.
+#![doc = include_str!("../README.md")]
+
+mod chain;
+pub mod check;
+#[cfg(feature = "contract")]
+pub mod contract;
+mod control;
+mod error;
+mod folds;
+pub mod linalg;
+mod metrics;
+mod projection;
+pub mod simd;
+#[cfg(feature = "serde")]
+pub mod stored;
+mod training;
+mod traits;
+
+pub use chain::{Chain, Compose, Fixed, Join};
+pub use control::{Control, Progress, Stage, StopReason};
+pub use error::{Error, Result};
+pub use folds::Folds;
+pub use metrics::{ConfusionMatrix, macro_auroc};
+pub use nalgebra::DMatrix;
+pub use projection::Projection;
+pub use training::{TrainingSet, columns, random_stream};
+pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, top_class};
+
+/// The traits and the training set, for a glob import.
+pub mod prelude {
+    pub use crate::{Classifier, Compose, Dictionary, Encoder, Fit, TrainingSet};
+}

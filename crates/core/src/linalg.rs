@@ -1,0 +1,199 @@
+//! Matrix products and factorisations on nalgebra's matrices, computed by faer.
+//!
+//! faer always runs sequentially here. Large products are cut into blocks of a fixed size for
+//! rayon, so the result does not depend on the thread count.
+
+use faer::diag::Diag;
+use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::linalg::cholesky::llt;
+use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::{householder, matmul, qr};
+use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
+use nalgebra::DMatrix;
+use rayon::prelude::*;
+
+use crate::{Error, Result, check};
+
+/// Columns of a result that one task computes.
+const COLUMNS: usize = 128;
+
+/// One side of a product.
+#[derive(Debug, Clone, Copy)]
+pub enum Factor<'a> {
+    /// The matrix as it is.
+    Plain(&'a DMatrix<f64>),
+    /// The matrix transposed, without a copy.
+    Transposed(&'a DMatrix<f64>),
+}
+
+impl<'a> Factor<'a> {
+    fn view(self) -> MatRef<'a, f64> {
+        match self {
+            Self::Plain(m) => MatRef::from_column_major_slice(m.as_slice(), m.nrows(), m.ncols()),
+            Self::Transposed(m) => Self::Plain(m).view().transpose(),
+        }
+    }
+}
+
+/// Copies one or more samples of equal length into a matrix's columns.
+pub fn from_columns(samples: &[&[f64]]) -> Result<DMatrix<f64>> {
+    Ok(DMatrix::from_vec(check::samples(samples)?, samples.len(), samples.concat()))
+}
+
+/// The product `a b`.
+pub fn product(a: Factor<'_>, b: Factor<'_>) -> Result<DMatrix<f64>> {
+    let (a, b) = (a.view(), b.view());
+    check::size("a column of the right factor", b.nrows(), a.ncols())?;
+    let mut result = DMatrix::zeros(a.nrows(), b.ncols());
+    by_blocks(&mut result, |first, block| {
+        let b = b.subcols(first, block.ncols());
+        matmul::matmul(block, Accum::Replace, a, b, 1.0, Par::Seq);
+    });
+    Ok(result)
+}
+
+/// The symmetric product `a' a`, at about half the cost of [`product`].
+pub fn gram(a: Factor<'_>) -> DMatrix<f64> {
+    let a = a.view();
+    let size = a.ncols();
+    let mut result = DMatrix::zeros(size, size);
+    by_blocks(&mut result, |first, block| {
+        let (left, right) = (a.subcols(first, size - first), a.subcols(first, block.ncols()));
+        let lower = block.subrows_mut(first, size - first);
+        matmul::matmul(lower, Accum::Replace, left.transpose(), right, 1.0, Par::Seq);
+    });
+    result.fill_upper_triangle_with_lower_triangle();
+    result
+}
+
+/// The Cholesky factor of a symmetric positive definite matrix.
+#[derive(Debug, Clone)]
+pub struct Cholesky(DMatrix<f64>);
+
+impl Cholesky {
+    /// Factors `matrix + ridge * I`, reading its lower triangle.
+    pub fn new(mut matrix: DMatrix<f64>, ridge: f64) -> Result<Self> {
+        let size = matrix.nrows();
+        check::size("a row of the matrix", matrix.ncols(), size)?;
+        (0..size).for_each(|i| matrix[(i, i)] += ridge);
+        let needs =
+            llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
+        llt::factor::cholesky_in_place(
+            MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), size, size),
+            Default::default(),
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(needs)),
+            Default::default(),
+        )
+        .map_err(|_| Error::Data("a matrix is singular; raise the regularisation".into()))?;
+        Ok(Self(matrix))
+    }
+
+    /// The solution `x` of `matrix x = right`.
+    pub fn solve(&self, mut right: DMatrix<f64>) -> Result<DMatrix<f64>> {
+        check::size("a right-hand side", right.nrows(), self.0.nrows())?;
+        let factor = Factor::Plain(&self.0).view();
+        by_blocks(&mut right, |_, block| {
+            llt::solve::solve_in_place(factor, block, Par::Seq, MemStack::new(&mut []));
+        });
+        Ok(right)
+    }
+
+    /// The matrix's inverse.
+    pub fn inverse(&self) -> DMatrix<f64> {
+        let size = self.0.nrows();
+        let mut inverse = DMatrix::zeros(size, size);
+        llt::inverse::inverse(
+            MatMut::from_column_major_slice_mut(inverse.as_mut_slice(), size, size),
+            Factor::Plain(&self.0).view(),
+            Par::Seq,
+            MemStack::new(&mut MemBuffer::new(llt::inverse::inverse_scratch::<f64>(
+                size,
+                Par::Seq,
+            ))),
+        );
+        inverse.fill_upper_triangle_with_lower_triangle();
+        inverse
+    }
+}
+
+/// All eigenvalues of a symmetric matrix, largest first, and the eigenvectors of as many of them
+/// as `keep` asks for once it has seen the values.
+pub fn leading_eigenvectors(
+    mut matrix: DMatrix<f64>,
+    keep: impl FnOnce(&[f64]) -> usize,
+) -> Result<(Vec<f64>, DMatrix<f64>)> {
+    let size = matrix.nrows();
+    check::size("a row of the matrix", matrix.ncols(), size)?;
+    check::that(
+        size > 0 && matrix.iter().all(|v| v.is_finite()),
+        "a matrix is empty or not finite",
+    )?;
+    // The solver's thresholds assume entries near 1.
+    let scale = matrix.amax().max(f64::MIN_POSITIVE);
+    matrix /= scale;
+
+    // Reducing to tridiagonal form here lets the way back take the kept vectors alone.
+    let block = qr::no_pivoting::factor::recommended_block_size::<f64>(size, size);
+    let mut reflections = Mat::zeros(block, size - 1);
+    let mut reduced = MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), size, size);
+    let needs = evd::self_adjoint_evd_scratch::<f64>(
+        size,
+        ComputeEigenvectors::Yes,
+        Par::Seq,
+        Default::default(),
+    );
+    let mut memory = MemBuffer::new(needs);
+    let stack = MemStack::new(&mut memory);
+    if size > 1 {
+        evd::tridiag::tridiag_in_place(
+            reduced.as_mut(),
+            reflections.as_mut(),
+            Par::Seq,
+            stack,
+            Default::default(),
+        );
+    }
+    let reduced = reduced.as_ref();
+    let below = faer::Col::from_fn(size, |i| if i + 1 < size { reduced[(i + 1, i)] } else { 0.0 });
+    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
+    evd::tridiagonal_self_adjoint_evd(
+        reduced.diagonal(),
+        below.as_diagonal(),
+        values.as_mut(),
+        Some(vectors.as_mut()),
+        Par::Seq,
+        stack,
+        Default::default(),
+    )
+    .map_err(|_| Error::Data("the eigenvalues did not converge".into()))?;
+
+    let values: Vec<f64> = values.column_vector().iter().rev().map(|value| value * scale).collect();
+    let mut kept =
+        DMatrix::from_fn(size, keep(&values).min(size), |i, j| vectors[(i, size - 1 - j)]);
+    if size > 1 {
+        by_blocks(&mut kept, |_, columns| {
+            let needs = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<
+                f64,
+            >(size - 1, block, columns.ncols());
+            householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
+                reduced.submatrix(1, 0, size - 1, size - 1),
+                reflections.as_ref(),
+                Conj::No,
+                columns.subrows_mut(1, size - 1),
+                Par::Seq,
+                MemStack::new(&mut MemBuffer::new(needs)),
+            );
+        });
+    }
+    Ok((values, kept))
+}
+
+/// Hands each block of columns to `work`, with the index of its first column.
+fn by_blocks(matrix: &mut DMatrix<f64>, work: impl Fn(usize, MatMut<'_, f64>) + Sync) {
+    let rows = matrix.nrows().max(1);
+    matrix.as_mut_slice().par_chunks_mut(rows * COLUMNS).enumerate().for_each(|(index, block)| {
+        let columns = block.len() / rows;
+        work(index * COLUMNS, MatMut::from_column_major_slice_mut(block, rows, columns));
+    });
+}

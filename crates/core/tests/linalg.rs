@@ -1,0 +1,39 @@
+//! The dense kernels against nalgebra's plain ones.
+
+use bearingdx_core::DMatrix;
+use bearingdx_core::linalg::Factor::{Plain, Transposed};
+use bearingdx_core::linalg::{Cholesky, gram, leading_eigenvectors, product};
+
+fn matrix(rows: usize, columns: usize) -> DMatrix<f64> {
+    DMatrix::from_fn(rows, columns, |i, j| ((i * i * 3 + j * j * 7 + i * j) as f64).sin())
+}
+
+#[test]
+fn products_and_solves_hold_across_block_edges() {
+    for size in [1, 2, 127, 129, 300] {
+        let a = matrix(40, size);
+        let square = gram(Plain(&a));
+        assert!((&square - a.tr_mul(&a)).amax() < 1e-12);
+        assert!((product(Transposed(&a), Plain(&a)).unwrap() - &square).amax() < 1e-12);
+        let factor = Cholesky::new(square.clone(), 0.5).unwrap();
+        let identity = DMatrix::identity(size, size);
+        assert!((factor.inverse() * (&square + &identity * 0.5) - &identity).amax() < 1e-10);
+        assert!((factor.solve(identity).unwrap() - factor.inverse()).amax() < 1e-10);
+    }
+    assert!(product(Plain(&matrix(2, 3)), Plain(&matrix(2, 3))).is_err());
+    assert!(Cholesky::new(-DMatrix::identity(2, 2), 0.0).is_err());
+}
+
+#[test]
+fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
+    for (size, scale) in [(1, 1.0), (2, 1e-60), (50, 1e60), (300, 1.0)] {
+        let square = gram(Plain(&matrix(200, size))) * scale;
+        let (values, vectors) = leading_eigenvectors(square.clone(), |_| 150).unwrap();
+        let kept = size.min(150);
+        assert!(values.is_sorted_by(|a, b| a >= b));
+        assert!((vectors.tr_mul(&vectors) - DMatrix::identity(kept, kept)).amax() < 1e-12);
+        for (vector, value) in vectors.column_iter().zip(&values) {
+            assert!((&square * vector - vector * *value).amax() < 1e-12 * values[0]);
+        }
+    }
+}
