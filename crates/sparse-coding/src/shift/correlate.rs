@@ -1,0 +1,158 @@
+//! Correlates a signal with every atom by overlap-save, in `f32`.
+//!
+//! One complex transform serves two real atoms, as its real and imaginary parts. Its output is
+//! left as it falls, so a *plane* of correlations interleaves two atoms, shift after shift.
+
+use std::sync::{Arc, OnceLock};
+
+use bearingdx_core::{DMatrix, columns};
+use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use fearless_simd::{Level, dispatch};
+use num_complex::Complex32;
+use rustfft::{Fft, FftPlanner};
+
+use crate::kernels::{self, BLOCK, Split, VALUES};
+
+/// Transform lengths are powers of two below `2^SIZES`.
+const SIZES: usize = 26;
+
+/// `f32` storage that starts on a cache line, so that no vector straddles two.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Aligned(Vec<Line>);
+
+#[derive(Debug, Clone, Copy, Pod, Zeroable)]
+#[repr(C, align(64))]
+struct Line([f32; 16]);
+
+impl Aligned {
+    /// At least `len` values, of any content.
+    pub(super) fn sized(&mut self, len: usize) -> &mut [f32] {
+        self.0.resize(self.0.len().max(len.div_ceil(16)), Line::zeroed());
+        &mut cast_slice_mut(&mut self.0)[..len]
+    }
+
+    pub(super) fn values(&self) -> &[f32] {
+        cast_slice(&self.0)
+    }
+
+    pub(super) fn values_mut(&mut self) -> &mut [f32] {
+        cast_slice_mut(&mut self.0)
+    }
+}
+
+/// Unit atoms with their spectra at each transform length that has been needed.
+#[derive(Debug, Clone)]
+pub(super) struct Correlator {
+    pub(super) units: DMatrix<f64>,
+    spectra: [OnceLock<Aligned>; SIZES],
+}
+
+/// The correlations of one signal, and the buffers that made them.
+#[derive(Debug, Default)]
+pub(super) struct Planes {
+    pub(super) data: Aligned,
+    /// Blocks from one plane to the next.
+    pub(super) stride: usize,
+    segment: Aligned,
+    split: Aligned,
+    fft: Aligned,
+}
+
+struct Transforms {
+    forward: Arc<dyn Fft<f32>>,
+    inverse: Arc<dyn Fft<f32>>,
+}
+
+/// Learning makes a new dictionary every round, so the plans outlive any one of them.
+fn transforms(size: usize) -> &'static Transforms {
+    static PLANS: [OnceLock<Transforms>; SIZES] = [const { OnceLock::new() }; SIZES];
+    PLANS[size.ilog2() as usize].get_or_init(|| {
+        let mut planner = FftPlanner::new();
+        Transforms {
+            forward: planner.plan_fft_forward(size),
+            inverse: planner.plan_fft_inverse(size),
+        }
+    })
+}
+
+impl Correlator {
+    pub(super) fn new(units: DMatrix<f64>) -> Self {
+        Self { units, spectra: Default::default() }
+    }
+
+    pub(super) fn planes(&self) -> usize {
+        self.units.ncols().div_ceil(2)
+    }
+
+    /// The transform length that does the least work, and the shifts that one transform yields.
+    fn layout(&self, shifts: usize) -> (usize, usize) {
+        let len = self.units.nrows();
+        let smallest = (len + 8).next_power_of_two().max(128);
+        let sizes = (0..8).map(|k| smallest << k).filter(|&size| size <= (4 * smallest).max(4096));
+        let layouts = sizes.map(|size| match size - len + 1 {
+            valid if valid >= shifts => (size, valid),
+            // Later segments then start on a cache line.
+            valid => (size, valid / 8 * 8),
+        });
+        let cost = |&(size, hop): &(usize, usize)| {
+            shifts.div_ceil(hop) * size * (size.ilog2() as usize + 4)
+        };
+        layouts.min_by_key(cost).unwrap_or((smallest, 8))
+    }
+
+    fn spectra(&self, size: usize) -> &[f32] {
+        let compute = || {
+            let mut spectra = Aligned::default();
+            let values = spectra.sized(2 * size * self.planes());
+            for (index, atom) in columns(&self.units).into_iter().enumerate() {
+                let parts = values[index / 2 * 2 * size + index % 2..].iter_mut().step_by(2);
+                parts.zip(atom).for_each(|(part, value)| *part = (value / size as f64) as f32);
+            }
+            // Of a real atom, the inverse transform is the conjugate spectrum that correlation needs.
+            transforms(size).inverse.process(cast_slice_mut(values));
+            spectra
+        };
+        self.spectra[size.ilog2() as usize].get_or_init(compute).values()
+    }
+
+    /// Correlates `scale * signal`, which is at least an atom long. Whatever follows the last
+    /// shift in its block is zero.
+    pub(super) fn correlate(&self, signal: &[f64], scale: f64, out: &mut Planes) {
+        let shifts = signal.len() - self.units.nrows() + 1;
+        let (size, hop) = self.layout(shifts);
+        let (Transforms { forward, inverse }, spectra) = (transforms(size), self.spectra(size));
+        // The spare block also keeps the planes off each other's cache sets.
+        out.stride = ((shifts.div_ceil(hop) - 1) * hop + size).div_ceil(BLOCK) + 1;
+        let planes = out.data.sized(self.planes() * out.stride * VALUES);
+        let needed = inverse.get_inplace_scratch_len().max(forward.get_inplace_scratch_len());
+        let scratch: &mut [Complex32] = cast_slice_mut(out.fft.sized(2 * needed));
+        let segment = out.segment.sized(2 * size);
+        let split: &mut [Split] = cast_slice_mut(out.split.sized(4 * size));
+
+        dispatch!(Level::new(), simd => for start in (0..shifts).step_by(hop) {
+            let samples = &signal[start..signal.len().min(start + size)];
+            for (value, sample) in segment.as_chunks_mut::<2>().0.iter_mut().zip(samples) {
+                *value = [(sample * scale) as f32, 0.0];
+            }
+            segment[2 * samples.len()..].fill(0.0);
+            forward.process_with_scratch(cast_slice_mut(segment), scratch);
+            kernels::split(simd, segment, split);
+            for (plane, spectrum) in planes.chunks_mut(out.stride * VALUES).zip(spectra.chunks(2 * size)) {
+                // The wrapped tail of this segment is overwritten by the next.
+                let target = &mut plane[2 * start..][..2 * size];
+                kernels::multiply(simd, split, spectrum, target);
+                inverse.process_with_scratch(cast_slice_mut(target), scratch);
+            }
+        });
+        out.clear_tail(self.planes(), shifts);
+    }
+}
+
+impl Planes {
+    /// Zeroes what lies past the last shift in its block.
+    pub(super) fn clear_tail(&mut self, planes: usize, shifts: usize) {
+        for plane in self.data.values_mut().chunks_mut(self.stride * VALUES).take(planes) {
+            plane[2 * shifts..2 * shifts.next_multiple_of(BLOCK)].fill(0.0);
+        }
+    }
+}

@@ -1,0 +1,15 @@
+//! Dictionaries whose short atoms may occur anywhere in a signal.
+
+mod correlate;
+mod dictionary;
+mod ksvd;
+mod omp;
+mod peaks;
+mod pursuit;
+mod update;
+
+pub use dictionary::ShiftDictionary;
+pub use ksvd::{Order, SiKsvd, SiKsvdParams};
+pub use omp::ShiftOmp;
+pub(crate) use pursuit::check_shape;
+pub use pursuit::{ShiftMp, ShiftScratch};
