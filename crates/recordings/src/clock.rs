@@ -60,7 +60,7 @@ pub(crate) enum Pace {
 
 impl Clock {
     pub(crate) fn extend(&mut self, times: &[f64]) {
-        if self.fall.is_some() {
+        if self.is_ruled_out() {
             return;
         }
         let mut slowest = self.slowest.map_or(0.0, |step| step.per_sample());
@@ -104,8 +104,16 @@ impl Clock {
         self.marks.push(time);
     }
 
-    pub(crate) fn has_fallen(&self) -> bool {
-        self.fall.is_some()
+    /// Whether the values have fallen, or have stood still for longer than any clock does.
+    pub(crate) fn is_ruled_out(&self) -> bool {
+        self.fall.is_some() || self.changes == 0 && self.count > 1 << 18
+    }
+
+    /// The unit of times that count from 1970, as their size shows, in seconds.
+    pub(crate) fn epoch_unit(&self) -> Option<f64> {
+        [1.0, 1e-3, 1e-6, 1e-9]
+            .into_iter()
+            .find(|unit| (1.2e9..2.4e9).contains(&(self.first * unit)))
     }
 
     /// Whether the values climb and never fall, which no vibration does.
@@ -122,7 +130,7 @@ impl Clock {
         if let Some(Step { from, to, index, .. }) = self.fall {
             return match to.is_finite() {
                 true => uneven(index, format!("time runs backwards from {from} to {to}")),
-                false => uneven(index, "the time is missing".into()),
+                false => uneven(index, "the time is missing or not a number".into()),
             };
         }
         if self.changes == 0 {

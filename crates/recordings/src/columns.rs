@@ -1,15 +1,12 @@
 //! What every format's reader fills: named columns of numbers, of which only the wanted are kept.
 
 use std::io;
-use std::ops::Range;
 
 use crate::clock::Clock;
 use crate::error::{Parsed, Place};
 use crate::limits::{self, Limit};
 use crate::names::{self, Meaning};
-use crate::number::{Number, Order};
 use crate::rate::Rate;
-use crate::stream::Stream;
 use crate::warning::Warning;
 
 /// Which samples the caller is after.
@@ -71,7 +68,7 @@ impl Column {
 
     /// Whether its values still matter, as samples or as possible times.
     pub(crate) fn is_needed(&self) -> bool {
-        self.samples.is_some() || self.clock.as_ref().is_some_and(|clock| !clock.has_fallen())
+        self.samples.is_some() || self.clock.as_ref().is_some_and(|clock| !clock.is_ruled_out())
     }
 
     pub(crate) fn rises(&self) -> bool {
@@ -81,7 +78,7 @@ impl Column {
     fn is_surely_signal(&self) -> bool {
         !matches!(self.meaning, Meaning::Time | Meaning::Index)
             && self.len > 0
-            && self.clock.as_ref().is_none_or(Clock::has_fallen)
+            && self.clock.as_ref().is_none_or(Clock::is_ruled_out)
     }
 
     /// Whether `wanted` may mean this column. Choosing among those that do comes later.
@@ -137,8 +134,11 @@ pub(crate) struct Columns<'a> {
     /// Parts of the file that hold no real numbers, each with what it is instead.
     pub(crate) passed_over: Vec<(String, &'static str)>,
     /// For text: the index of each row that does not follow the row before it, and its line.
+    /// Line 0 ends the record.
     pub(crate) lines: Vec<(u64, u64)>,
     pub(crate) file_bytes: u64,
+    /// Buffers for bytes and their values.
+    pub(crate) scratch: (Vec<u8>, Vec<f64>),
     promised: u64,
     has_signal: bool,
 }
@@ -152,6 +152,7 @@ impl<'a> Columns<'a> {
             passed_over: Vec::new(),
             lines: Vec::new(),
             file_bytes,
+            scratch: Default::default(),
             promised: 0,
             has_signal: false,
         }
@@ -195,7 +196,7 @@ impl<'a> Columns<'a> {
 
     /// When the only signal is wanted and one of `recent` is a signal, lets the others' samples go:
     /// they are time, or an index, or make the choice ambiguous.
-    pub(crate) fn narrow(&mut self, recent: Range<usize>) {
+    pub(crate) fn narrow(&mut self, recent: impl IntoIterator<Item = usize>) {
         if self.wanted != Wanted::Only || self.has_signal {
             return;
         }
@@ -207,46 +208,32 @@ impl<'a> Columns<'a> {
         }
     }
 
-    /// Reads `frames` frames, each with one number for every column of `lanes`.
-    pub(crate) fn read_frames(
-        &mut self,
-        stream: &mut Stream,
-        lanes: Range<usize>,
-        frames: u64,
-        (number, order): (Number, Order),
-    ) -> Parsed<()> {
-        let stride = lanes.len() * number.bytes();
-        let (mut bytes, mut values) = (Vec::new(), Vec::new());
-        let mut done = 0;
-        while done < frames && self.list[lanes.clone()].iter().any(Column::is_needed) {
-            // A short first read tells signals from time before much is inflated or reserved.
-            let most = if done == 0 { 1 << 11 } else { 1 << 17 };
-            let count = (frames - done).min((most / stride).max(4) as u64);
-            bytes.resize(count as usize * stride, 0);
-            stream.fill(&mut bytes)?;
-            for (lane, column) in self.list[lanes.clone()].iter_mut().enumerate() {
-                if column.is_needed() {
-                    values.clear();
-                    number.decode(order, &bytes[lane * number.bytes()..], stride, &mut values);
-                    column.extend(&values)?;
-                }
-            }
-            self.narrow(lanes.clone());
-            if done == 0 {
-                lanes.clone().try_for_each(|index| self.expect(index, frames))?;
-            }
-            done += count;
+    /// How many columns and scalars there are so far.
+    pub(crate) fn extent(&self) -> (usize, usize) {
+        (self.list.len(), self.scalars.len())
+    }
+
+    /// Whether anything added since an [`extent`](Self::extent) will be used.
+    pub(crate) fn uses_since(&self, (columns, scalars): (usize, usize)) -> bool {
+        self.list[columns..].iter().any(Column::is_needed) || self.scalars.len() > scalars
+    }
+
+    /// Notes the line of a row of text, unless it follows from the rows before.
+    pub(crate) fn mark_line(&mut self, row: u64, line: u64) {
+        const MOST: usize = 1 << 16;
+        if self.lines.len() > MOST || self.place(row) == Place::Line(line) {
+            return;
         }
-        stream.skip((frames - done).saturating_mul(stride as u64));
-        self.list[lanes].iter_mut().for_each(|column| column.len = frames);
-        Ok(())
+        // A second table in the file starts its rows again.
+        self.lines.truncate(self.lines.partition_point(|&(earlier, _)| earlier < row));
+        self.lines.push((row, if self.lines.len() < MOST { line } else { 0 }));
     }
 
     /// Where the sample with this index stands in the file.
     pub(crate) fn place(&self, index: u64) -> Place {
         match self.lines[..self.lines.partition_point(|&(row, _)| row <= index)].last() {
-            Some((row, line)) => Place::Line(line + index - row),
-            None => Place::Sample(index + 1),
+            Some((row, line @ 1..)) => Place::Line(line + index - row),
+            _ => Place::Sample(index + 1),
         }
     }
 }

@@ -14,6 +14,11 @@ pub(crate) const DIMENSIONS: Limit = Limit { what: "an array's number of dimensi
 pub(crate) const NAME: Limit = Limit { what: "the length of a name in bytes", most: 1 << 12 };
 pub(crate) const HEADER: Limit = Limit { what: "the size of a header in bytes", most: 1 << 26 };
 pub(crate) const MANIFEST: Limit = Limit { what: "the size of a manifest in bytes", most: 1 << 28 };
+pub(crate) const NPY_HEADER: Limit =
+    Limit { what: "the size of an NPY header in bytes", most: 1 << 20 };
+#[cfg(feature = "tdms")]
+pub(crate) const DAQMX_BUFFERS: Limit = Limit { what: "the number of DAQmx buffers", most: 256 };
+pub(crate) const LINE: Limit = Limit { what: "the length of a line in bytes", most: 1 << 30 };
 pub(crate) const PIPE: Limit = Limit { what: "the size of piped input in bytes", most: 1 << 30 };
 
 impl Limit {
@@ -22,6 +27,19 @@ impl Limit {
     pub(crate) fn samples(file_bytes: u64) -> Self {
         let most = file_bytes.saturating_mul(16).saturating_add(1 << 25).min(1 << 31);
         Self { what: "the number of samples, for a file of this size,", most }
+    }
+
+    /// The bytes that one member of an archive may inflate to: deflate's own bound.
+    #[cfg(feature = "npz")]
+    pub(crate) fn inflated(file_bytes: u64) -> Self {
+        Self { what: "the inflated size in bytes", most: file_bytes.saturating_mul(1032) }
+    }
+
+    /// The groups and datasets that a file has room for.
+    #[cfg(feature = "hdf5")]
+    pub(crate) fn objects(file_bytes: u64) -> Self {
+        let most = (file_bytes / 32).min(VARIABLES.most);
+        Self { what: "the number of variables, for a file of this size,", most }
     }
 
     pub(crate) fn check(&self, count: u64) -> Parsed<usize> {

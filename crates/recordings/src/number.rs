@@ -31,15 +31,21 @@ pub(crate) enum Number {
     I56,
     I64,
     U64,
+    F16,
     F32,
     F64,
+    /// LabVIEW's: whole seconds, and 64 bits of a second.
+    #[cfg(feature = "tdms")]
+    Timestamp,
 }
 
 impl Number {
     pub(crate) fn bytes(self) -> usize {
         match self {
             Self::I8 | Self::U8 => 1,
-            Self::I16 | Self::U16 => 2,
+            Self::I16 | Self::U16 | Self::F16 => 2,
+            #[cfg(feature = "tdms")]
+            Self::Timestamp => 16,
             Self::I24 => 3,
             Self::I32 | Self::U32 | Self::F32 => 4,
             Self::I40 => 5,
@@ -47,6 +53,12 @@ impl Number {
             Self::I56 => 7,
             Self::I64 | Self::U64 | Self::F64 => 8,
         }
+    }
+
+    pub(crate) fn one(self, order: Order, bytes: &[u8]) -> Option<f64> {
+        let mut value = Vec::new();
+        self.decode(order, bytes, self.bytes(), &mut value);
+        value.pop()
     }
 
     /// Appends the number that starts at every `stride`-th byte.
@@ -65,10 +77,25 @@ impl Number {
             Self::U32 => run.append(out, |b| f64::from(u32::from_le_bytes(b))),
             Self::I64 => run.append(out, |b| i64::from_le_bytes(b) as f64),
             Self::U64 => run.append(out, |b| u64::from_le_bytes(b) as f64),
+            #[cfg(feature = "tdms")]
+            Self::Timestamp => run.append(out, |b| i128::from_le_bytes(b) as f64 / 2f64.powi(64)),
+            Self::F16 => run.append(out, |b| half(u16::from_le_bytes(b))),
             Self::F32 => run.append(out, |b| f64::from(f32::from_le_bytes(b))),
             Self::F64 => run.append(out, f64::from_le_bytes),
         }
     }
+}
+
+/// IEEE 754's 16-bit float.
+fn half(bits: u16) -> f64 {
+    let (exponent, fraction) = (i32::from(bits >> 10 & 31), f64::from(bits & 1023));
+    let size = match exponent {
+        0 => fraction * 2f64.powi(-24),
+        31 if fraction == 0.0 => f64::INFINITY,
+        31 => f64::NAN,
+        _ => (1024.0 + fraction) * 2f64.powi(exponent - 25),
+    };
+    if bits >> 15 == 0 { size } else { -size }
 }
 
 fn signed<const N: usize>(little: [u8; N]) -> f64 {

@@ -15,10 +15,23 @@ pub(crate) fn examine(samples: &[f64]) -> Vec<Warning> {
             detail: format!("is {value}"),
         }));
     };
-    if low == high {
+    if low == high || has_few_levels(samples) {
         return vec![Warning::Silent];
     }
-    clipping(samples, low, high).into_iter().chain(dropout(samples, low, high)).collect()
+    let clipped = (samples.len() >= BLOCK).then(|| clipping(samples, low, high)).flatten();
+    clipped.into_iter().chain(dropout(samples, low, high)).collect()
+}
+
+/// A stopped machine or an unplugged sensor only stirs the converter's last bit or two.
+fn has_few_levels(samples: &[f64]) -> bool {
+    let mut levels = Vec::new();
+    samples.len() >= 1024
+        && samples.iter().all(|value| {
+            if !levels.contains(value) {
+                levels.push(*value);
+            }
+            levels.len() <= 4
+        })
 }
 
 fn sample(index: usize) -> Place {
@@ -68,9 +81,20 @@ fn clipping(samples: &[f64], low: f64, high: f64) -> Option<Warning> {
         }
     }
     // A tone whose period is a whole number of samples repeats its peak, but never twice in a row.
-    let piled = |&side: &usize| at[side] >= 5 && at[side] > near[side] && paired[side];
-    let place = sample((0..2).filter(piled).map(|side| first[side]).min()?);
-    Some(Warning::Clipped { samples: (0..2).filter(piled).map(|side| at[side]).sum(), place })
+    let piled = |side: usize| at[side] >= 5 && at[side] > near[side] && paired[side];
+    // A few impacts that reach both ends of a fine converter's range leave no pile.
+    let (hits, outer) = (at[0] + at[1], at[0] + at[1] + near[0] + near[1]);
+    let railed = hits >= 3 && outer * 500 < samples.len() && spans_converter(samples, low, high);
+    let sides = (0..2).filter(|&side| piled(side) || railed);
+    let place = sample(sides.clone().map(|side| first[side]).min()?);
+    Some(Warning::Clipped { samples: sides.map(|side| at[side]).sum(), place })
+}
+
+/// Whether the limits mirror each other far more closely than the steps between values explain.
+fn spans_converter(samples: &[f64], low: f64, high: f64) -> bool {
+    let close = high / 4000.0;
+    let mut steps = samples.windows(2).map(|pair| (pair[1] - pair[0]).abs());
+    (high + low).abs() < close && steps.any(|step| step > 0.0 && step < close)
 }
 
 /// The longest stretch of equal samples between the limits, if it is long enough to matter.

@@ -23,6 +23,8 @@ pub(crate) enum Rate {
     Uneven {
         place: Place,
         detail: String,
+        /// The rate between the gaps, if the file states it.
+        hz: Option<f64>,
     },
     /// Why there is none.
     Unknown(String),
@@ -30,18 +32,24 @@ pub(crate) enum Rate {
 
 impl Rate {
     pub(crate) fn exact(hz: f64) -> Option<Self> {
-        (hz > 0.0 && hz.is_finite()).then_some(Self::Known { hz, doubt: 0.0, assumed: false })
+        let known = || Self::Known { hz: clock::plainest(hz, 1e-7), doubt: 0.0, assumed: false };
+        (hz > 0.0 && hz.is_normal()).then(known)
     }
 
     pub(crate) fn hz(&self) -> Option<f64> {
         match self {
             Self::Known { hz, .. } => Some(*hz),
-            _ => None,
+            Self::Uneven { hz, .. } => *hz,
+            Self::Unknown(_) => None,
         }
     }
 
     fn allows(&self, other: f64) -> bool {
-        let Self::Known { hz, doubt, assumed } = *self else { return true };
+        let (hz, doubt, assumed) = match *self {
+            Self::Known { hz, doubt, assumed } => (hz, doubt, assumed),
+            Self::Uneven { hz: Some(hz), .. } => (hz, 0.01, false),
+            _ => return true,
+        };
         let units: &[f64] = if assumed { &[1.0, 1e3, 1e6, 1e9] } else { &[1.0] };
         units.iter().any(|unit| (other / (hz * unit) - 1.0).abs() <= SAME.max(2.0 * doubt))
     }
@@ -53,7 +61,7 @@ impl Rate {
                 "time has no unit and is read as seconds, which gives only {hz} Hz; \
                  if it is in another unit, give the rate"
             ))),
-            Self::Uneven { place, detail } => {
+            Self::Uneven { place, detail, .. } => {
                 Some(Warning::Gap { place: *place, detail: detail.clone() })
             }
             _ => None,
@@ -62,12 +70,15 @@ impl Rate {
 
     /// The rate to use, once the caller has had a say.
     pub(crate) fn settle(self, given: Option<f64>, channel: &str) -> Parsed<f64> {
+        if let Some((given, found)) = given.zip(self.hz())
+            && given > 0.0
+            && !self.allows(given)
+        {
+            return Err(Cause::RateConflict { given, found });
+        }
         match (given, self) {
-            (Some(given), rate @ Self::Known { hz, .. }) if given > 0.0 && !rate.allows(given) => {
-                Err(Cause::RateConflict { given, found: hz })
-            }
             (Some(hz), _) | (None, Self::Known { hz, .. }) => Ok(hz),
-            (None, Self::Uneven { place, detail }) => Err(Cause::Gap { place, detail }),
+            (None, Self::Uneven { place, detail, .. }) => Err(Cause::Gap { place, detail }),
             (None, Self::Unknown(reason)) => Err(Cause::NoRate { channel: channel.into(), reason }),
         }
     }
@@ -149,7 +160,7 @@ impl<'a> Rates<'a> {
                 false if occupied => return None,
                 false => 0,
             };
-            Some((depth, &scalar.name, Rate::exact(clock::plainest(hz, 1e-7))?))
+            Some((depth, &scalar.name, Rate::exact(hz)?))
         }))
     }
 
@@ -185,18 +196,24 @@ fn from_clock(columns: &Columns, column: &Column) -> Option<Rate> {
         return None;
     }
     let clock: &Clock = column.clock.as_ref()?;
-    let name = &column.name;
+    let (name, seconds) = (&column.name, column.seconds.or(clock.epoch_unit()));
     Some(match clock.pace() {
         Pace::Still => Rate::Unknown(format!("the time in column {name:?} never moves")),
         // Whole numbers without a name may count anything, and skip.
-        Pace::Uneven { .. } if !is_time && clock.least_step() > 1.0 => return None,
-        Pace::Uneven { index, detail } => Rate::Uneven { place: columns.place(index), detail },
+        Pace::Uneven { .. } if !is_time && seconds.is_none() && clock.least_step() > 1.0 => {
+            return None;
+        }
+        Pace::Uneven { index, detail } => {
+            Rate::Uneven { place: columns.place(index), detail, hz: None }
+        }
         Pace::Even { step, doubt } => {
-            let hz = clock::plainest(1.0 / (step * column.seconds.unwrap_or(1.0)), doubt);
-            let assumed = column.seconds.is_none();
-            if assumed && (step == 1.0 || !is_time && hz < SLOWEST) {
+            let hz = clock::plainest(1.0 / (step * seconds.unwrap_or(1.0)), doubt);
+            let assumed = seconds.is_none();
+            if assumed && (step >= 1.0 || !is_time && hz < SLOWEST) {
                 let step = clock::round(step, 6);
                 Rate::Unknown(format!("column {name:?} rises by {step} a sample, but has no unit"))
+            } else if hz <= 1.0 {
+                Rate::Unknown(format!("column {name:?} times a log of readings, not a waveform"))
             } else if doubt > 0.02 || !hz.is_normal() {
                 Rate::Unknown(format!("the times in column {name:?} are too coarse to give it"))
             } else {

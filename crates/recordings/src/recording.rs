@@ -73,12 +73,12 @@ pub struct Loaded {
 /// Reads every signal of a file. The content decides the format, whatever the extension.
 pub fn read(path: impl AsRef<Path>) -> Result<Recording> {
     let path = path.as_ref();
-    open(path).and_then(|mut source| read_all(&mut *source)).map_err(|c| Error::new(path, c))
+    open(path).and_then(read_all).map_err(|c| Error::new(path, c))
 }
 
 /// Reads every signal of a file that is already in memory. Errors call it `name`.
-pub fn read_bytes(bytes: &[u8], name: impl AsRef<Path>) -> Result<Recording> {
-    read_all(&mut Cursor::new(bytes)).map_err(|cause| Error::new(name.as_ref(), cause))
+pub fn read_bytes(bytes: Vec<u8>, name: impl AsRef<Path>) -> Result<Recording> {
+    read_all(Box::new(Cursor::new(bytes))).map_err(|cause| Error::new(name.as_ref(), cause))
 }
 
 /// Reads one signal of a file, and holds no other in memory.
@@ -88,13 +88,14 @@ pub fn read_bytes(bytes: &[u8], name: impl AsRef<Path>) -> Result<Recording> {
 /// `selection` gives the rate.
 pub fn load(path: impl AsRef<Path>, selection: &Selection) -> Result<Loaded> {
     let path = path.as_ref();
-    (open(path).and_then(|mut source| load_one(&mut *source, selection)))
+    (open(path).and_then(|source| load_one(source, selection)))
         .map_err(|cause| Error::new(path, cause))
 }
 
 /// [`load`] for a file that is already in memory. Errors call it `name`.
-pub fn load_bytes(bytes: &[u8], name: impl AsRef<Path>, selection: &Selection) -> Result<Loaded> {
-    load_one(&mut Cursor::new(bytes), selection).map_err(|cause| Error::new(name.as_ref(), cause))
+pub fn load_bytes(bytes: Vec<u8>, name: impl AsRef<Path>, selection: &Selection) -> Result<Loaded> {
+    load_one(Box::new(Cursor::new(bytes)), selection)
+        .map_err(|cause| Error::new(name.as_ref(), cause))
 }
 
 fn open(path: &Path) -> Parsed<Box<dyn Source>> {
@@ -111,7 +112,7 @@ fn open(path: &Path) -> Parsed<Box<dyn Source>> {
     Ok(Box::new(Cursor::new(bytes)))
 }
 
-fn read_all(source: &mut dyn Source) -> Parsed<Recording> {
+fn read_all(source: Box<dyn Source>) -> Parsed<Recording> {
     let (format, mut columns) = formats::read(source, Wanted::All)?;
     let axes = choice::axes(&columns);
     let signals = choice::signals(&columns, &axes)?;
@@ -127,7 +128,7 @@ fn read_all(source: &mut dyn Source) -> Parsed<Recording> {
     Ok(Recording { format, channels: channels.collect() })
 }
 
-fn load_one(source: &mut dyn Source, selection: &Selection) -> Parsed<Loaded> {
+fn load_one(source: Box<dyn Source>, selection: &Selection) -> Parsed<Loaded> {
     let wanted = selection.channel.as_deref();
     let (_, mut columns) = formats::read(source, wanted.map_or(Wanted::Only, Wanted::Channel))?;
     let axes = choice::axes(&columns);

@@ -13,7 +13,7 @@ pub enum Warning {
         /// The first of them.
         place: Place,
     },
-    /// Every sample has the same value.
+    /// The samples all have one value, or a long signal has no more than four.
     Silent,
     /// The signal stands still for a stretch, as when a logger fills a dropout.
     Dropout {
@@ -48,7 +48,7 @@ impl fmt::Display for Warning {
             Self::Clipped { samples, place } => {
                 write!(f, "clipped: {samples} samples sit at its limits, the first at {place}")
             }
-            Self::Silent => f.write_str("silent: every sample has the same value"),
+            Self::Silent => f.write_str("silent: the samples hardly vary, or not at all"),
             Self::Dropout { samples, place } => {
                 write!(f, "dropout: {samples} equal samples in a row from {place}")
             }

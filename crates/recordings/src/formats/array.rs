@@ -1,13 +1,16 @@
 //! Turns an array of any shape into columns, for the formats that store named arrays.
 
+use std::ops::Range;
+
 use crate::columns::{Column, Columns, Wanted};
-use crate::error::{Cause, Parsed};
-use crate::limits;
+use crate::error::Parsed;
 use crate::number::{Number, Order};
 use crate::stream::Stream;
+use crate::{frames, limits};
 
 /// An array with more channels is an image or a set of windows. One slice can still be asked for.
 const MOST_CHANNELS: u64 = 4096;
+pub(super) const OBJECT: &str = "a MATLAB object (save a table or timetable as plain arrays)";
 
 /// Where a variable stands among structs and cells.
 #[derive(Debug, Clone, Default)]
@@ -37,6 +40,21 @@ impl Location {
     pub(super) fn element(&self, subscript: &str) -> Self {
         Self { path: format!("{}{subscript}", self.path), ..self.clone() }
     }
+
+    /// The path, or a number for the one array of a file, which has no name.
+    pub(super) fn name(&self) -> String {
+        if self.path.is_empty() { "1".into() } else { self.path.clone() }
+    }
+
+    /// A column for the `whole` variable, or for a slice, of which the variable's name says nothing.
+    pub(super) fn column(&self, name: String, whole: bool) -> Column {
+        let own = Some(self.own.as_str()).filter(|own| whole && !own.is_empty());
+        Column { scope: self.scope.clone(), ..Column::new(name, own, None) }
+    }
+
+    pub(super) fn scalar(&self, value: f64, columns: &mut Columns) {
+        columns.add_scalar(&self.scope, &self.own, value);
+    }
 }
 
 pub(super) struct Array<'a> {
@@ -45,7 +63,18 @@ pub(super) struct Array<'a> {
     pub(super) shape: &'a [u64],
     /// Whether the last subscript runs fastest, as in C. Otherwise the first does.
     pub(super) row_major: bool,
-    pub(super) storage: (Number, Order),
+}
+
+/// How an array falls into channels.
+pub(super) struct Slices {
+    /// The subscript that counts time.
+    pub(super) axis: usize,
+    pub(super) frames: u64,
+    pub(super) count: usize,
+    /// How many channels are interleaved in storage.
+    pub(super) lanes: usize,
+    /// The index of the first channel's column.
+    first: usize,
 }
 
 /// The number of elements, or `u64::MAX` if no file can hold them.
@@ -55,41 +84,71 @@ pub(super) fn elements(shape: &[u64]) -> u64 {
 
 impl Array<'_> {
     /// Reads the elements, which come next in `stream`, and leaves it after them.
-    pub(super) fn read(&self, stream: &mut Stream, columns: &mut Columns) -> Parsed<()> {
-        let (number, order) = self.storage;
-        let (total, path) = (elements(self.shape), &self.at.path);
-        if total <= 1 {
-            let mut value = Vec::new();
-            let bytes = stream.bytes(total as usize * number.bytes())?;
-            number.decode(order, &bytes, number.bytes(), &mut value);
-            value.iter().for_each(|&value| columns.add_scalar(&self.at.scope, &self.at.own, value));
-            columns.pass_over(path.clone(), if total == 1 { "a single number" } else { "empty" });
-            return Ok(());
+    pub(super) fn read(
+        &self,
+        stream: &mut Stream,
+        storage: (Number, Order),
+        columns: &mut Columns,
+    ) -> Parsed<()> {
+        let (number, order) = storage;
+        let end = elements(self.shape)
+            .saturating_mul(number.bytes() as u64)
+            .saturating_add(stream.position());
+        if elements(self.shape) == 1 {
+            let value = number.one(order, &stream.bytes(number.bytes())?);
+            value.into_iter().for_each(|value| self.at.scalar(value, columns));
         }
-        let asked = self.asked_axis(columns.wanted);
-        let longest = (0..self.shape.len()).rev().max_by_key(|&axis| self.shape[axis]);
-        let axis = asked.or(longest).ok_or_else(|| Cause::Empty("holds no signal".into()))?;
-        let frames = self.shape[axis];
-        let count = total / frames;
-        if count > MOST_CHANNELS && asked.is_none() {
-            columns.pass_over(path.clone(), "too wide to list: choose a slice such as name(:,1)");
-            stream.skip(total.saturating_mul(number.bytes() as u64));
-            return Ok(());
-        }
-        limits::CHANNELS.check(count)?;
-        let faster = if self.row_major { &self.shape[axis + 1..] } else { &self.shape[..axis] };
-        let lanes = elements(faster) as usize;
-        let table = (count > 1).then_some(columns.list.len());
-        for block in (0..count).step_by(lanes) {
-            let first = columns.list.len();
-            for channel in block..block + lanes as u64 {
-                let own = Some(self.at.own.as_str()).filter(|own| count == 1 && !own.is_empty());
-                let column = Column::new(self.name(axis, channel, count), own, None);
-                columns.add(Column { scope: self.at.scope.clone(), table, ..column })?;
+        if let Some(slices) = self.slices(columns)? {
+            for start in (0..slices.count).step_by(slices.lanes) {
+                let first = self.add(&slices, start..start + slices.lanes, columns)?;
+                let (lanes, stride) = frames::packed(first, slices.lanes, storage);
+                columns.read_frames(stream, &lanes, stride, slices.frames)?;
             }
-            columns.read_frames(stream, first..first + lanes, frames, self.storage)?;
         }
+        stream.skip_to(end);
         Ok(())
+    }
+
+    /// Time runs along the longest subscript, or the first of equals. An array that gives no
+    /// channels is noted as passed over.
+    pub(super) fn slices(&self, columns: &mut Columns) -> Parsed<Option<Slices>> {
+        let (total, asked) = (elements(self.shape), self.asked_axis(columns.wanted));
+        let longest = (0..self.shape.len()).rev().max_by_key(|&axis| self.shape[axis]);
+        let kind = match asked.or(longest) {
+            _ if total == 0 => "empty",
+            Some(axis) if total > 1 => {
+                let frames = self.shape[axis];
+                if total / frames <= MOST_CHANNELS || asked.is_some() {
+                    let count = limits::CHANNELS.check(total / frames)?;
+                    let (before, after) = (&self.shape[..axis], &self.shape[axis + 1..]);
+                    let lanes = elements(if self.row_major { after } else { before });
+                    let (lanes, first) = (limits::CHANNELS.check(lanes)?, columns.list.len());
+                    return Ok(Some(Slices { axis, frames, count, lanes, first }));
+                }
+                "too wide to list (choose a slice, as in name(:,1) or name(1,:))"
+            }
+            _ => "a single number",
+        };
+        columns.pass_over(self.at.name(), kind);
+        Ok(None)
+    }
+
+    /// Adds columns for some of the channels, and returns the index of the first.
+    pub(super) fn add(
+        &self,
+        slices: &Slices,
+        channels: Range<usize>,
+        columns: &mut Columns,
+    ) -> Parsed<usize> {
+        let (first, whole) = (columns.list.len(), slices.count == 1);
+        for channel in channels {
+            let name = if whole { self.at.name() } else { self.slice_name(slices.axis, channel) };
+            columns.add(Column {
+                table: (!whole).then_some(slices.first),
+                ..self.at.column(name, whole)
+            })?;
+        }
+        Ok(first)
     }
 
     /// The place of the colon, if a slice such as `data(3,:)` is asked for.
@@ -100,21 +159,17 @@ impl Array<'_> {
         (inner.split(',').count() == self.shape.len()).then_some(axis)
     }
 
-    fn name(&self, axis: usize, channel: u64, count: u64) -> String {
-        let path = &self.at.path;
-        if count == 1 {
-            return if path.is_empty() { "1".into() } else { path.clone() };
-        }
+    fn slice_name(&self, axis: usize, channel: usize) -> String {
         let mut subscripts = vec![":".to_string(); self.shape.len()];
         let mut others: Vec<_> = (0..self.shape.len()).filter(|&other| other != axis).collect();
         if self.row_major {
             others.reverse();
         }
-        let mut rest = channel;
+        let mut rest = channel as u64;
         for other in others {
             subscripts[other] = (rest % self.shape[other] + 1).to_string();
             rest /= self.shape[other];
         }
-        format!("{path}({})", subscripts.join(","))
+        format!("{}({})", self.at.path, subscripts.join(","))
     }
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use flate2::bufread::ZlibDecoder;
 
-use super::array::{Array, Location, elements};
+use super::array::{Array, Location, OBJECT, elements};
 use crate::columns::Columns;
 use crate::error::{Cause, Parsed, Place};
 use crate::limits;
@@ -22,8 +22,8 @@ pub(super) fn matches(head: &[u8]) -> bool {
         || matches!(head.get(124..128), Some(b"\0\x01IM" | b"\x01\0MI"))
 }
 
-pub(super) fn read(source: &mut dyn Source, columns: &mut Columns) -> Parsed<()> {
-    let size = columns.file_bytes;
+pub(super) fn read(mut source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()> {
+    let (source, size) = (&mut *source, columns.file_bytes);
     let mut header = [0; HEADER as usize];
     source
         .read_exact(&mut header)
@@ -84,16 +84,14 @@ impl Reader<'_, '_> {
     fn compressed(&mut self, source: &mut dyn Source, bytes: u64) -> Parsed<()> {
         let mut inflated = ZlibDecoder::new(source.take(bytes));
         let mut stream = Stream::sequential(&mut inflated);
-        let first = self.columns.list.len();
-        let scalars = self.columns.scalars.len();
+        let before = self.columns.extent();
         let tag = self.tag(&mut stream, u64::MAX)?;
         if tag.kind != MATRIX {
             return Err(self.broken("a compressed element holds no variable"));
         }
         self.matrix(&mut stream, 8 + tag.bytes, None, 0)?;
         // The checksum stands at the end, and matters only if something from here is used.
-        let used = self.columns.list[first..].iter().any(|column| column.is_needed());
-        if used || self.columns.scalars.len() > scalars {
+        if self.columns.uses_since(before) {
             io::copy(&mut inflated.take(tag.next + 8), &mut io::sink())?;
         }
         Ok(())
@@ -167,7 +165,7 @@ impl Reader<'_, '_> {
             6..=15 if flags & COMPLEX_FLAG != 0 => "complex",
             6..=15 if flags & LOGICAL_FLAG != 0 => "logical",
             6..=15 => return self.numbers(stream, end, &at, &shape),
-            _ => "a MATLAB object (save a table or timetable as plain arrays)",
+            _ => OBJECT,
         };
         self.columns.pass_over(at.path, kind);
         Ok(())
@@ -232,8 +230,7 @@ impl Reader<'_, '_> {
             let bytes = tag.bytes;
             return Err(self.broken(format!("{path:?} claims {count} values in {bytes} bytes")));
         }
-        Array { at, shape, row_major: false, storage: (number, self.order) }
-            .read(stream, self.columns)
+        Array { at, shape, row_major: false }.read(stream, (number, self.order), self.columns)
     }
 }
 

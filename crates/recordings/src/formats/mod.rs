@@ -1,7 +1,16 @@
 //! The file formats. To add one, write its module and give it a row in [`FORMATS`].
 
 mod array;
+#[cfg(feature = "hdf5")]
+mod hdf5;
+mod lvm;
 mod mat5;
+mod npy;
+#[cfg(feature = "npz")]
+mod npz;
+#[cfg(feature = "tdms")]
+mod tdms;
+mod text;
 mod wav;
 
 use std::io::{Read, SeekFrom};
@@ -10,32 +19,91 @@ use crate::columns::{Columns, Wanted};
 use crate::error::{Cause, Parsed};
 use crate::stream::Source;
 
+type Reader = fn(Box<dyn Source>, &mut Columns) -> Parsed<()>;
+
 struct Format {
     name: &'static str,
     /// Whether a file that starts with these bytes is in this format.
     matches: fn(&[u8]) -> bool,
-    read: fn(&mut dyn Source, &mut Columns) -> Parsed<()>,
+    read: Reader,
 }
 
-/// The first format that matches reads the file.
+/// A reader behind a cargo feature, or one that names the feature.
+macro_rules! optional {
+    ($feature:literal, $read:path) => {{
+        #[cfg(feature = $feature)]
+        let read: Reader = $read;
+        #[cfg(not(feature = $feature))]
+        let read: Reader = |_, _| {
+            let detail = concat!("needs the `", $feature, "` feature of bearingdx-recordings");
+            Err(Cause::Unsupported(detail.into()))
+        };
+        read
+    }};
+}
+
+const HDF5: &[u8] = b"\x89HDF\r\n\x1a\n";
+
+/// The first format that matches reads the file. Text has no signature, so it comes last.
 const FORMATS: &[Format] = &[
     Format { name: "MAT v5", matches: mat5::matches, read: mat5::read },
+    Format {
+        name: "MAT v7.3",
+        matches: |head| head.starts_with(b"MATLAB 7.") || head.get(512..520) == Some(HDF5),
+        read: optional!("hdf5", hdf5::read),
+    },
+    Format {
+        name: "HDF5",
+        matches: |head| head.starts_with(HDF5),
+        read: optional!("hdf5", hdf5::read),
+    },
     Format { name: "WAV", matches: wav::matches, read: wav::read },
+    Format { name: "NPY", matches: npy::matches, read: npy::read },
+    Format {
+        name: "NPZ",
+        matches: |head| head.starts_with(b"PK\x03\x04"),
+        read: optional!("npz", npz::read),
+    },
+    Format {
+        name: "TDMS",
+        matches: |head| head.starts_with(b"TDSm"),
+        read: optional!("tdms", tdms::read),
+    },
+    Format { name: "LVM", matches: lvm::matches, read: lvm::read },
+    TEXT,
+];
+const TEXT: Format = Format { name: "text", matches: |_| true, read: text::read };
+
+/// Files that are often mistaken for recordings, and what to do with them.
+const OTHERS: [(&[u8], &str); 5] = [
+    (b"TDSh", "is a TDMS index; read the .tdms file beside it"),
+    (b"\x1f\x8b", "is compressed with gzip; unpack it first"),
+    (b"\xd0\xcf\x11\xe0", "is an Excel workbook; save it as CSV"),
+    (b"PAR1", "is a Parquet file; save it as CSV or NPY"),
+    (b"version https://git-lfs", "is a Git LFS pointer; fetch the file with `git lfs pull`"),
 ];
 
-pub(crate) fn read<'a>(
-    source: &mut dyn Source,
-    wanted: Wanted<'a>,
-) -> Parsed<(&'static str, Columns<'a>)> {
-    let mut head = Vec::with_capacity(1024);
-    source.take(1024).read_to_end(&mut head)?;
+/// The names of the formats, for a message.
+fn known() -> String {
+    FORMATS.iter().map(|format| format.name).collect::<Vec<_>>().join(", ")
+}
+
+pub(crate) fn read(
+    mut source: Box<dyn Source>,
+    wanted: Wanted<'_>,
+) -> Parsed<(&'static str, Columns<'_>)> {
+    let columns = Columns::new(wanted, source.seek(SeekFrom::End(0))?);
+    let (mut columns, mut head) = (columns, Vec::with_capacity(1024));
+    source.rewind()?;
+    (&mut source).take(1024).read_to_end(&mut head)?;
+    source.seek_relative(-(head.len() as i64))?;
     if head.is_empty() {
         return Err(Cause::Empty("is empty".into()));
     }
-    let mut columns = Columns::new(wanted, source.seek(SeekFrom::End(0))?);
-    source.rewind()?;
-    let format = FORMATS.iter().find(|format| (format.matches)(&head));
-    let format = format.ok_or_else(|| Cause::Unsupported("is in no known format".into()))?;
+    if let Some((_, advice)) = OTHERS.iter().find(|(signature, _)| head.starts_with(signature)) {
+        return Err(Cause::Unsupported((*advice).into()));
+    }
+    let format = FORMATS.iter().find(|format| (format.matches)(&head)).unwrap_or(&TEXT);
     (format.read)(source, &mut columns)?;
     Ok((format.name, columns))
 }

@@ -2,11 +2,11 @@
 
 use crate::columns::{Column, Columns};
 use crate::error::{Cause, Parsed, Place};
-use crate::limits;
 use crate::number::{Number, Order};
 use crate::rate::Rate;
 use crate::stream::{Source, Stream};
 use crate::warning::Warning;
+use crate::{frames, limits};
 
 const PCM: u64 = 1;
 const FLOAT: u64 = 3;
@@ -21,8 +21,8 @@ pub(super) fn matches(head: &[u8]) -> bool {
         && head.get(8..12).is_none_or(|form| form == b"WAVE")
 }
 
-pub(super) fn read(source: &mut dyn Source, columns: &mut Columns) -> Parsed<()> {
-    let (size, stream) = (columns.file_bytes, &mut Stream::seekable(source, 0));
+pub(super) fn read(mut source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()> {
+    let (size, stream) = (columns.file_bytes, &mut Stream::seekable(&mut *source, 0));
     let (coding, claimed) =
         header(stream).map_err(|c| c.within(Place::Byte(size), "the header"))?;
     let (frame, present) = (coding.frame_bytes(), size.saturating_sub(stream.position()));
@@ -44,12 +44,8 @@ pub(super) fn read(source: &mut dyn Source, columns: &mut Columns) -> Parsed<()>
         }
         columns.add(column)?;
     }
-    columns.read_frames(
-        stream,
-        0..coding.channels,
-        bytes / frame,
-        (coding.number, coding.order),
-    )?;
+    let (lanes, stride) = frames::packed(0, coding.channels, (coding.number, coding.order));
+    columns.read_frames(stream, &lanes, stride, bytes / frame)?;
     for samples in columns.list.iter_mut().filter_map(|column| column.samples.as_mut()) {
         coding.scale(samples);
     }

@@ -1,14 +1,17 @@
 //! Manifests as CSV, as people and spreadsheets save them.
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use csv::StringRecord;
 use signals::FaultOrders;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Entry;
 use crate::error::{Cause, Parsed, Place};
 use crate::names;
 use crate::recording::Selection;
+use crate::typed::{self, Typed};
 
 pub(super) const COLUMNS: [&str; 12] = [
     "file",
@@ -46,12 +49,19 @@ pub(super) fn parse(bytes: &[u8], folder: &Path) -> Parsed<Vec<Entry>> {
         let detail = format!("two columns are named {column:?}");
         return Err(Cause::malformed(Place::Line(header_line), detail));
     }
-    let mut entries = Vec::new();
+    let (mut entries, mut spellings) = (Vec::new(), Spellings::new());
     for (line, cells) in rows {
-        let comment = cells.get(0).is_some_and(|cell| cell.starts_with("# ") || cell == "#");
+        let first = cells.get(0).unwrap_or_default();
+        let remark = first == "#" || first.starts_with("# ") || first.starts_with("```");
         let header_again = cells.iter().map(key).eq(keys.iter().cloned());
-        if !(comment || header_again || cells.iter().all(|cell| clean(cell).is_empty())) {
-            let row = Row { header: &header, keys: &keys, cells, place: Place::Line(line) };
+        let row = Row { header: &header, keys: &keys, cells, place: Place::Line(line) };
+        let is_sum = row.text("file").is_some_and(|file| file.eq_ignore_ascii_case("total"));
+        if !(remark
+            || header_again
+            || is_sum
+            || row.cells.iter().all(|cell| clean(cell).is_empty()))
+        {
+            row.check_spelling(&mut spellings)?;
             entries.push(row.entry(folder)?);
         }
     }
@@ -104,10 +114,13 @@ fn key(cell: &str) -> String {
 
 /// A cell without the spaces around it, nor the quotes that a space kept from the CSV reader.
 fn clean(cell: &str) -> &str {
-    let cell =
-        cell.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}'));
+    let cell = cell
+        .trim_matches(|c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}' | '\u{200b}'));
     cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
 }
+
+/// The first spelling of each name in each column, and where it stands.
+type Spellings = HashMap<(&'static str, String), (String, Place)>;
 
 struct Row<'a> {
     header: &'a StringRecord,
@@ -130,10 +143,10 @@ impl Row<'_> {
         Ok(Entry {
             path: folder.join(file.replace('\\', "/")),
             file,
-            label: self.text("label"),
+            label: self.name("label"),
             selection: Selection { channel: self.value("channel"), rate: self.number("rate")? },
-            specimen: self.text("specimen"),
-            condition: self.text("condition"),
+            specimen: self.name("specimen"),
+            condition: self.name("condition"),
             rpm: self.number("rpm")?,
             orders: self.orders()?,
         })
@@ -150,6 +163,30 @@ impl Row<'_> {
         Some(guarded.unwrap_or(cell).to_string()).filter(|cell| !cell.is_empty())
     }
 
+    /// Text in one Unicode form, since systems differ in how they write an accent.
+    fn name(&self, column: &str) -> Option<String> {
+        self.text(column).map(|text| text.nfc().collect())
+    }
+
+    /// `Inner` beside `inner` would make two classes, or put one bearing on both sides of a split.
+    fn check_spelling(&self, seen: &mut Spellings) -> Parsed<()> {
+        for column in ["label", "specimen", "condition"] {
+            let Some(name) = self.name(column) else { continue };
+            let plain = name.nfkc().collect::<String>().to_lowercase();
+            let plain =
+                plain.trim_end_matches('.').split_whitespace().collect::<Vec<_>>().join(" ");
+            let (first, place) = seen.entry((column, plain)).or_insert((name.clone(), self.place));
+            if *first != name {
+                let detail = format!(
+                    "the {column} {name:?} is nearly the {first:?} of {place}; \
+                     spell them alike, or clearly apart"
+                );
+                return Err(Cause::Ambiguous { place: self.place, detail });
+            }
+        }
+        Ok(())
+    }
+
     /// Text, unless it is one of the ways to write "none".
     fn value(&self, column: &str) -> Option<String> {
         const NONE: [&str; 7] = ["na", "n/a", "#n/a", "nan", "null", "none", "-"];
@@ -158,8 +195,7 @@ impl Row<'_> {
 
     fn number(&self, column: &str) -> Parsed<Option<f64>> {
         let Some(cell) = self.value(column) else { return Ok(None) };
-        let mut digits = cell.to_lowercase();
-        digits.retain(|c| !c.is_whitespace() && !matches!(c, '\'' | '’' | '_'));
+        let digits = cell.to_lowercase();
         let units: &[(&str, f64)] = match column {
             "rate" => &[("khz", 1e3), ("hz", 1.0)],
             "rpm" => &[("rpm", 1.0), ("r/min", 1.0), ("1/min", 1.0), ("hz", 60.0)],
@@ -171,29 +207,18 @@ impl Row<'_> {
             .find_map(|(unit, factor)| Some((digits.strip_suffix(unit)?, *factor)))
             .or_else(|| Some((&digits, units.iter().find(|u| above.eq_ignore_ascii_case(u.0))?.1)))
             .unwrap_or((&digits, 1.0));
-        let marks: Vec<_> = digits.match_indices(['.', ',']).collect();
-        let plain = match marks[..] {
-            // No fault order is in the thousands, but a rate or a speed may be.
-            [(at @ 1..=3, _)]
-                if !units.is_empty()
-                    && factor == 1.0
-                    && digits.len() == at + 4
-                    && !digits.starts_with('0')
-                    && !digits.contains('e') =>
-            {
-                let (whole, part) = (&digits[..at], &digits[at + 1..]);
+        // No fault order is in the thousands, but a rate or a speed may be.
+        match typed::number(digits, !units.is_empty() && factor == 1.0) {
+            Typed::Number(value) if (value * factor).is_normal() && value > 0.0 => {
+                Ok(Some(value * factor))
+            }
+            Typed::Ambiguous => {
                 let detail = format!(
-                    "{column} {cell:?} may be {whole}{part} or {whole} and a fraction; \
+                    "the mark in {column} {cell:?} may part thousands or decimals; \
                      write it without a thousands separator, or with another number of decimals"
                 );
-                return Err(Cause::Ambiguous { place: self.place, detail });
+                Err(Cause::Ambiguous { place: self.place, detail })
             }
-            [(_, first), .., (_, last)] if first == last => digits.replace(first, ""),
-            [(_, first), .., _] => digits.replace(first, "").replace(',', "."),
-            _ => digits.replace(',', "."),
-        };
-        match plain.parse::<f64>().map(|value| value * factor) {
-            Ok(value) if value > 0.0 && value.is_finite() => Ok(Some(value)),
             _ => Err(self.wrong(format!("{column} is {cell:?}, but must be a positive number"))),
         }
     }

@@ -1,0 +1,201 @@
+//! MATLAB's v7.3 MAT-file, and the plain HDF5 that it is built on.
+
+mod legacy;
+
+use std::collections::HashMap;
+
+use hdf5_pure::{AttrValue, DType, Dataset, File, FormatError, Group, Object, ReadSeekSource};
+
+use super::array::{Array, Location, Slices, elements};
+use crate::columns::Columns;
+use crate::error::{Cause, Parsed, Place};
+use crate::limits::{self, Limit};
+use crate::stream::Source;
+
+/// About how many values are decoded at a time.
+const BLOCK: u64 = 1 << 20;
+
+pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()> {
+    let source = ReadSeekSource::new(source).map_err(|error| damaged(error.into()))?;
+    let file = File::from_source(legacy::Upgraded(source)).map_err(|error| match error {
+        hdf5_pure::Error::Format(cut @ FormatError::TruncatedFile { .. }) => {
+            Cause::truncated(Place::Byte(columns.file_bytes), cut.to_string())
+        }
+        error => damaged(error),
+    })?;
+    let mut reader = Reader { columns, objects: 0, decoded: 0 };
+    reader.group(&file.root(), &Location::default(), 0)
+}
+
+fn damaged(error: hdf5_pure::Error) -> Cause {
+    Cause::Unsupported(format!("is damaged, or uses a part of HDF5 that is not read ({error})"))
+}
+
+type Attributes = HashMap<String, AttrValue>;
+
+fn class(attributes: &Attributes) -> Option<&str> {
+    attributes.get("MATLAB_class")?.as_str()
+}
+
+struct Reader<'a, 'b> {
+    columns: &'a mut Columns<'b>,
+    objects: u64,
+    decoded: u64,
+}
+
+impl Reader<'_, '_> {
+    /// Links and references can form loops, and can lead to one object by very many paths.
+    fn visit(&mut self, depth: u64) -> Parsed<()> {
+        self.objects += 1;
+        limits::NESTING.check(depth)?;
+        Limit::objects(self.columns.file_bytes).check(self.objects).map(drop)
+    }
+
+    fn group(&mut self, group: &Group, at: &Location, depth: u64) -> Parsed<()> {
+        self.visit(depth)?;
+        let attributes = group.attrs().map_err(damaged)?;
+        if attributes.contains_key("MATLAB_sparse") {
+            self.columns.pass_over(at.name(), "a sparse matrix");
+            return Ok(());
+        }
+        self.settings(&attributes, at)?;
+        for (name, dataset) in group.iter_datasets().map_err(damaged)? {
+            self.dataset(&dataset, at, Some(&name), depth + 1)?;
+        }
+        for (name, inner) in group.iter_groups().map_err(damaged)? {
+            // MATLAB keeps the contents of cells and objects under names that start with `#`.
+            if !name.starts_with('#') {
+                self.group(&inner, &at.field(&name)?, depth + 1)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Numbers in attributes, where h5py's users put the rate.
+    fn settings(&mut self, attributes: &Attributes, at: &Location) -> Parsed<()> {
+        let mut numbers: Vec<_> =
+            attributes.iter().filter_map(|(name, value)| Some((name, number(value)?))).collect();
+        numbers.sort_by_key(|&(name, _)| name);
+        numbers.into_iter().try_for_each(|(name, value)| {
+            at.field(name)?.scalar(value, self.columns);
+            Ok(())
+        })
+    }
+
+    /// A dataset that is the field `name` of `parent`, or without a name an element at `parent`.
+    fn dataset(
+        &mut self,
+        dataset: &Dataset,
+        parent: &Location,
+        name: Option<&str>,
+        depth: u64,
+    ) -> Parsed<()> {
+        self.visit(depth)?;
+        let at = name.map_or_else(|| Ok(parent.clone()), |name| parent.field(name))?;
+        let attributes = dataset.attrs().map_err(damaged)?;
+        let shape = dataset.shape().map_err(damaged)?;
+        limits::DIMENSIONS.check(shape.len() as u64)?;
+        let class = class(&attributes);
+        let kind = match (dataset.dtype().map_err(damaged)?, class) {
+            _ if attributes.contains_key("MATLAB_empty") => "empty",
+            _ if attributes.contains_key("MATLAB_object_decode") => super::array::OBJECT,
+            (_, Some("char")) | (DType::String | DType::VariableLengthString, _) => "text",
+            (_, Some("logical")) | (DType::Enum(_), _) => "logical",
+            (DType::ObjectReference, _) => {
+                self.afford(dataset, elements(&shape))?;
+                Limit::objects(self.columns.file_bytes).check(elements(&shape))?;
+                for (number, object) in (1..).zip(dataset.dereference().map_err(damaged)?) {
+                    // References without a class are one field of every element of a struct array.
+                    let at = match (class, name) {
+                        (None, Some(name)) => parent.element(&format!("({number})")).field(name)?,
+                        _ => at.element(&format!("{{{number}}}")),
+                    };
+                    match object {
+                        Object::Group(group) => self.group(&group, &at, depth + 1)?,
+                        Object::Dataset(inner) => self.dataset(&inner, &at, None, depth + 1)?,
+                        _ => self.columns.pass_over(at.name(), "of a type that is not read"),
+                    }
+                }
+                return Ok(());
+            }
+            (DType::Compound(_), _) => "complex or compound",
+            (DType::Array(..) | DType::Other(_), _) => "of a type that is not read",
+            _ => return self.numbers(dataset, &at, &shape, &attributes),
+        };
+        self.columns.pass_over(at.name(), kind);
+        Ok(())
+    }
+
+    /// A dataset can claim any shape, and one chunk any size, without storing a byte.
+    fn afford(&mut self, dataset: &Dataset, values: u64) -> Parsed<()> {
+        let chunk = dataset.chunk_shape().map_err(damaged)?.map_or(0, |chunk| elements(&chunk));
+        self.decoded = self.decoded.saturating_add(values.max(chunk));
+        limits::NAME.check(dataset.element_size().map_err(damaged)?)?;
+        Limit::samples(self.columns.file_bytes).check(self.decoded).map(drop)
+    }
+
+    fn numbers(
+        &mut self,
+        dataset: &Dataset,
+        at: &Location,
+        stored: &[u64],
+        attributes: &Attributes,
+    ) -> Parsed<()> {
+        if elements(stored) == 1 {
+            self.afford(dataset, 1)?;
+            let values = dataset.read_f64().map_err(damaged)?;
+            values.iter().for_each(|&value| at.scalar(value, self.columns));
+        }
+        // MATLAB writes its subscripts in reverse, so that the bytes keep their order.
+        let row_major = class(attributes).is_none();
+        let mut shape = stored.to_vec();
+        if !row_major {
+            shape.reverse();
+        }
+        let array = Array { at, shape: &shape, row_major };
+        let Some(slices) = array.slices(self.columns)? else { return Ok(()) };
+        let Slices { frames, count, lanes, .. } = slices;
+        let first = array.add(&slices, 0..count, self.columns)?;
+        let own = first..first + count;
+        let rate = attributes
+            .iter()
+            .filter_map(|(name, value)| crate::names::stated_rate(name, number(value)?));
+        let rate = rate.reduce(f64::max).and_then(crate::rate::Rate::exact);
+        let axis = if row_major { slices.axis } else { shape.len() - 1 - slices.axis };
+        // Whole chunks, so that none is inflated twice.
+        let chunk =
+            dataset.chunk_shape().map_err(damaged)?.and_then(|chunk| chunk.get(axis).copied());
+        let chunk = chunk.unwrap_or(1).max(1);
+        let (mut start, mut size, mut lane) = (vec![0; stored.len()], stored.to_vec(), Vec::new());
+        while start[axis] < frames && self.columns.list[own.clone()].iter().any(|c| c.is_needed()) {
+            let most = if start[axis] == 0 { 256 } else { BLOCK / count as u64 };
+            size[axis] = most.max(1).next_multiple_of(chunk).min(frames - start[axis]);
+            self.afford(dataset, elements(&size))?;
+            let values = dataset.read_f64_region(&start, &size).map_err(damaged)?;
+            let blocks = values.chunks(size[axis] as usize * lanes);
+            for (columns, block) in self.columns.list[own.clone()].chunks_mut(lanes).zip(blocks) {
+                for (offset, column) in
+                    columns.iter_mut().enumerate().filter(|(_, c)| c.is_needed())
+                {
+                    lane.clear();
+                    lane.extend(block.iter().skip(offset).step_by(lanes));
+                    column.extend(&lane)?;
+                }
+            }
+            self.columns.narrow(own.clone());
+            if start[axis] == 0 {
+                own.clone()
+                    .try_for_each(|index| self.columns.expect(index, frames - size[axis]))?;
+            }
+            start[axis] += size[axis];
+        }
+        for column in &mut self.columns.list[own] {
+            (column.len, column.rate) = (frames, rate.clone());
+        }
+        Ok(())
+    }
+}
+
+fn number(value: &AttrValue) -> Option<f64> {
+    value.as_f64().or_else(|| value.as_i64().map(|integer| integer as f64))
+}

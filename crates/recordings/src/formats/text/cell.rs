@@ -1,0 +1,149 @@
+//! The cells of one line.
+
+/// As a delimiter, stands for any run of spaces and tabs.
+pub(super) const SPACES: u8 = b' ';
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(in crate::formats) enum Cell {
+    Number(f64),
+    /// A time of day in seconds.
+    Stamp(f64),
+    Empty,
+    /// A mark for a missing value, such as `n/a`.
+    Missing,
+    Text,
+}
+
+impl Cell {
+    pub(in crate::formats) fn new(text: &str) -> Self {
+        const MISSING: [&str; 9] = ["na", "n/a", "null", "none", "nat", "-", "--", "?", "missing"];
+        if text.is_empty() {
+            Self::Empty
+        } else if let Some(number) = number(text) {
+            Self::Number(number)
+        } else if let Some(seconds) = stamp(text) {
+            Self::Stamp(seconds)
+        } else if is_sheet_error(text) || MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark))
+        {
+            Self::Missing
+        } else {
+            Self::Text
+        }
+    }
+
+    pub(super) fn has_value(self) -> bool {
+        matches!(self, Self::Number(_) | Self::Stamp(_))
+    }
+}
+
+fn is_sheet_error(text: &str) -> bool {
+    text.starts_with("#N/A")
+        || text.starts_with("#NV")
+        || text.starts_with('#') && {
+            let word = text[1..].split_once(['!', '?']).map_or("", |(word, _)| word);
+            !word.is_empty()
+                && word.bytes().all(|byte| byte.is_ascii_uppercase() || b"/0".contains(&byte))
+        }
+}
+
+/// Also reads a decimal comma, a typographic minus and Fortran's `D` exponent.
+fn number(text: &str) -> Option<f64> {
+    if let Ok(number) = fast_float2::parse(text) {
+        return Some(number);
+    }
+    if !text.ends_with(|c: char| c.is_ascii_digit()) || text.len() > 64 || text.contains(':') {
+        return None;
+    }
+    let plain = text.chars().map(|c| match c {
+        ',' => '.',
+        '−' | '–' => '-',
+        'D' | 'd' if text.contains(['.', ',']) => 'e',
+        c => c,
+    });
+    fast_float2::parse(plain.collect::<String>()).ok()
+}
+
+/// The time of day in `2026-03-04T12:00:00.25Z`, `3/4/2026 1:00:00.25 PM` or `00:01,5`.
+/// A rate needs only differences, so the date and the zone, which read in many ways, are left.
+pub(super) fn stamp(text: &str) -> Option<f64> {
+    let bytes = text.as_bytes();
+    let colon = bytes.iter().position(|&byte| byte == b':')?;
+    let start =
+        bytes[..colon].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |at| at + 1);
+    let is_date = |date: &[u8]| {
+        date[0].is_ascii_digit()
+            && matches!(date[date.len() - 1], b' ' | b'T' | b'_' | b'-')
+            && !date.iter().any(|byte| b";|\t,".contains(byte))
+    };
+    if !(1..=2).contains(&(colon - start)) || start > 0 && !is_date(&bytes[..start]) {
+        return None;
+    }
+    let digits =
+        |from: usize| bytes[from..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+    let value =
+        |run: &[u8]| run.iter().fold(0.0, |sum, digit| sum * 10.0 + f64::from(digit - b'0'));
+    let (mut seconds, mut at, mut parts) = (value(&bytes[start..colon]), colon, 1);
+    while parts < 3 && bytes.get(at) == Some(&b':') && digits(at + 1) == 2 {
+        (seconds, at, parts) = (seconds * 60.0 + value(&bytes[at + 1..at + 3]), at + 3, parts + 1);
+    }
+    if parts > 1 && matches!(bytes.get(at), Some(b'.' | b',' | b':')) {
+        let count = digits(at + 1);
+        let kept = count.min(15);
+        seconds += value(&bytes[at + 1..][..kept]) / 10f64.powi(kept as i32);
+        at += count + 1;
+    }
+    const NOON: f64 = 43_200.0;
+    match text[at..].trim_start() {
+        _ if parts == 1 => None,
+        "AM" | "am" => Some(seconds % NOON),
+        "PM" | "pm" => Some(seconds % NOON + NOON),
+        "" | "Z" | "UTC" | "GMT" => Some(seconds),
+        zone => {
+            let offset = zone.strip_prefix(['+', '-'])?;
+            offset.bytes().all(|byte| byte.is_ascii_digit() || byte == b':').then_some(seconds)
+        }
+    }
+}
+
+/// The cells of a line, without their quotes and the spaces around them.
+pub(in crate::formats) fn split(line: &str, delimiter: u8) -> impl Iterator<Item = &str> + Clone {
+    let spaced = delimiter == SPACES;
+    let ends = move |byte: u8| byte == delimiter || spaced && byte == b'\t';
+    let mut rest = Some(line);
+    std::iter::from_fn(move || {
+        let text = rest?.trim_start_matches(|c| c == ' ' || c == '\t' && delimiter != b'\t');
+        if spaced && text.is_empty() {
+            return None;
+        }
+        let bytes = text.as_bytes();
+        let mut quoted = false;
+        let end = bytes.iter().position(|&byte| {
+            quoted ^= byte == b'"' && bytes[0] == b'"';
+            ends(byte) && !quoted
+        });
+        rest = end.map(|end| &text[end + 1..]);
+        let cell = text[..end.unwrap_or(text.len())].trim();
+        let unquote = |mark| cell.strip_prefix(mark)?.strip_suffix(mark);
+        Some(unquote('"').or_else(|| unquote('\'')).map_or(cell, str::trim))
+    })
+}
+
+/// Whether a line has nothing but spaces and delimiters, or DOS's end-of-file mark.
+pub(super) fn is_blank(line: &str) -> bool {
+    line.chars().all(|c| c.is_whitespace() || matches!(c, ',' | ';' | '|' | '\u{1a}'))
+}
+
+/// The text of a comment, or of a Markdown fence.
+pub(super) fn comment(line: &str) -> Option<&str> {
+    let line = line.trim_start();
+    let text = ["#", "%", "//", "```"].iter().find_map(|mark| line.strip_prefix(mark))?;
+    (!is_sheet_error(line)).then_some(text)
+}
+
+/// The start of some text, to quote in a message.
+pub(super) fn excerpt(text: &str) -> String {
+    match text.char_indices().nth(40) {
+        Some((end, _)) => format!("{:?}…", &text[..end]),
+        None => format!("{text:?}"),
+    }
+}

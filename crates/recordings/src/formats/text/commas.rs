@@ -1,0 +1,110 @@
+//! Decides what commas mean where the same text reads in two ways.
+
+use super::blocks::{Line, lines};
+use super::cell::{self, Cell};
+use super::grid::{Grid, Kind};
+use super::header;
+use crate::error::{Cause, Parsed, Place};
+use crate::typed;
+
+fn is_digits(text: &str) -> bool {
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn is_integer(text: &str) -> bool {
+    is_digits(text.strip_prefix(['-', '+']).unwrap_or(text))
+}
+
+/// Digits that an integer would not be written with, but decimals are: `012`, or `25E-3`.
+fn only_decimals(text: &str) -> bool {
+    match text.split_once(['e', 'E']) {
+        Some((digits, exponent)) => is_digits(digits) && is_integer(exponent),
+        None => is_digits(text) && text.len() > 1 && text.starts_with('0'),
+    }
+}
+
+fn ambiguous(line: Line, detail: &str) -> Cause {
+    let detail = format!("{} {detail}", cell::excerpt(line.text));
+    Cause::Ambiguous { place: Place::Line(line.number), detail }
+}
+
+/// Whether text that splits at commas into integers is one column of decimal commas instead.
+pub(super) fn are_decimal(head: &str, sample: &[&str]) -> Parsed<bool> {
+    let numeric = |line: &&&str| line.bytes().all(|byte| b"0123456789+-.,eE \"".contains(&byte));
+    if sample.iter().filter(numeric).any(|line| line.contains(['.', '"'])) {
+        return Ok(false);
+    }
+    let starts_numeric = |line: &Line| cell::split(line.text, b',').next().is_some_and(is_integer);
+    let rows = lines(head).filter(starts_numeric);
+    let Some(first) = rows.clone().find(|line| line.text.contains(',')) else { return Ok(false) };
+    let (mut minus_zero, mut padded, mut bare, mut counts) = (false, false, 0, true);
+    let (mut width, mut total, mut previous) = (0, 0, None);
+    for line in rows.clone() {
+        let cells: Vec<_> = line.text.trim().split(',').collect();
+        for pair in cells.chunks(2) {
+            let decimals = pair.get(1).copied();
+            let is_pair = decimals.is_none_or(|part| is_digits(part) || only_decimals(part));
+            if !is_integer(pair[0]) || !is_pair {
+                return Ok(false);
+            }
+            minus_zero |= pair[0] == "-0" && decimals.is_some();
+            padded |= decimals.is_some_and(only_decimals);
+        }
+        let leading: Option<i64> = cells[0].parse().ok();
+        counts &= previous.is_none() || leading > previous;
+        (previous, width) = (leading, width.max(cells.len()));
+        (bare, total) = (bare + usize::from(cells.len() == 1), total + 1);
+    }
+    let start = rows.clone().next().map_or(0, |line| line.offset);
+    let above = lines(&head[..start]).filter(|line| !cell::is_blank(line.text)).last();
+    let names = above.map(|line| header::names_in(line.text));
+    if width > 2 {
+        let detail = "has commas both between columns and before decimals; \
+                      save it with semicolons between columns, or with decimal points";
+        let paired = names != Some(width) && (minus_zero || padded && names == Some(width / 2));
+        return if paired { Err(ambiguous(first, detail)) } else { Ok(false) };
+    }
+    // One short row among pairs may be a damaged one.
+    let decimal = padded || bare > 1;
+    match names {
+        _ if minus_zero => Ok(true),
+        _ if counts && total > 2 && !decimal => Ok(false),
+        Some(2) if !decimal => Ok(false),
+        Some(1) => Ok(true),
+        None if decimal => Ok(true),
+        _ => Err(ambiguous(
+            first,
+            "may be one number with a decimal comma or two integers; \
+             add a header line with one name, or with two",
+        )),
+    }
+}
+
+/// Refuses a column such as `987`, `1,234`, `-640`, whose marks may part thousands.
+pub(super) fn check_thousands(grid: &Grid, sample: &[&str], body: &str, line: u64) -> Parsed<()> {
+    let marked = |row: &&str| cell::split(row, grid.delimiter).any(typed::may_be_thousands);
+    let large = |text: &str| is_integer(text) && text.trim_start_matches('-').len() == 3;
+    if !sample.iter().any(|row| cell::split(row, grid.delimiter).any(large))
+        || !sample.iter().any(marked)
+    {
+        return Ok(());
+    }
+    for column in (0..grid.required.min(64)).filter(|&column| grid.kinds[column] == Kind::Number) {
+        let cells = lines(body).filter_map(|row| {
+            let text = cell::split(row.text, grid.delimiter).nth(column)?;
+            matches!(Cell::new(text), Cell::Number(_)).then_some((row.number, text))
+        });
+        // With a true decimal mark, some number has other than three decimals, or is in the hundreds.
+        let small = |text: &str| text.trim_start_matches('-').len() < 7;
+        let consistent = |text| is_integer(text) || typed::may_be_thousands(text) && small(text);
+        if cells.clone().all(|(_, text)| consistent(text))
+            && cells.clone().any(|(_, text)| large(text))
+            && let Some((number, text)) = cells.clone().find(|(_, text)| !is_integer(text))
+        {
+            let detail =
+                "may have decimals or a thousands separator; save it without the separator";
+            return Err(ambiguous(Line { text, number: line + number - 1, offset: 0 }, detail));
+        }
+    }
+    Ok(())
+}

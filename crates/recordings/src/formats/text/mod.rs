@@ -1,0 +1,96 @@
+//! Delimited text, as people and instruments save it.
+
+mod across;
+pub(super) mod blocks;
+pub(super) mod cell;
+mod commas;
+pub(super) mod grid;
+mod header;
+mod rows;
+pub(super) mod table;
+
+use self::blocks::{Blocks, lines};
+use self::grid::{Grid, Kind};
+use self::header::Header;
+use self::table::Table;
+use crate::columns::{Column, Columns};
+use crate::error::{Cause, Parsed};
+use crate::names::{self, Meaning};
+use crate::stream::Source;
+use crate::warning::Warning;
+
+/// The layout is judged from this much text, so titles and metadata must end within it.
+const HEAD: usize = 1 << 16;
+/// No rig has this many channels, so a row this long is a signal.
+const SURELY_ACROSS: usize = 1024;
+
+pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()> {
+    let mut blocks = Blocks::new(source);
+    let mut head = blocks.next(HEAD)?;
+    if head.len() < HEAD / 2 {
+        // A title may be all that comes before one very long row.
+        head += &blocks.next(HEAD)?;
+    }
+    if head.bytes().take(512).filter(|&byte| byte < b'\t').count() > 2 {
+        let known = super::known();
+        return Err(Cause::Unsupported(format!(
+            "is in none of the formats that are read: {known}"
+        )));
+    }
+    let no_numbers = || Cause::Empty("holds no signal: it has no rows of numbers".into());
+    let sample = grid::sample(&head);
+    let mut delimiter = grid::delimiter(&sample).ok_or_else(no_numbers)?;
+    if delimiter == b',' && commas::are_decimal(&head, &sample)? {
+        delimiter = b'\t';
+    }
+    let mut grid = Grid::new(&sample, delimiter).ok_or_else(no_numbers)?;
+    let header = Header::find(&head, &grid).ok_or_else(no_numbers)?;
+    header.report_scalars(columns);
+    let (offset, line) = (header.start.offset, header.start.number);
+    let has_names = !header.names.is_empty();
+    let rows = || lines(&head[offset..]).filter(|row| grid.fits(row.text)).take(grid.required);
+    // A file is wider than it is long if its size is that of a few rows.
+    let few_rows = columns.file_bytes < (header.start.text.len() * grid.required / 4) as u64;
+    let is_across = grid.required >= SURELY_ACROSS
+        || !has_names && grid.required >= 16 && few_rows
+        || !has_names && grid.required > 1 && blocks.has_ended() && rows().nth(1).is_none();
+    if is_across {
+        let top = header.above.iter().find(|line| grid.fits(line.text)).unwrap_or(&header.start);
+        let (offset, line) = (top.offset, top.number);
+        head.drain(..offset);
+        return across::read(head, line, &mut blocks, delimiter, columns);
+    }
+    commas::check_thousands(&grid, &sample, &head[offset..], line)?;
+    grid.kinds.resize(grid.kinds.len().max(header.names.len()), Kind::Number);
+    let (kinds, is_single) = (grid.kinds.clone(), grid.required == 1);
+    let mut table = Table::new(grid, columns, |at| {
+        let own = header.names.get(at).map(String::as_str).filter(|name| !name.is_empty());
+        let unit = header.units.get(at).map(|unit| unit.trim_matches(['(', ')', '[', ']']));
+        column(own.map_or_else(|| (at + 1).to_string(), String::from), own, unit, kinds[at])
+    })?;
+    table.add(columns, &head[offset..], line)?;
+    table.add_rest(columns, &mut blocks)?;
+    // In a single column, an empty line is also how a spreadsheet writes a missing value.
+    let under_name = header.above.last().filter(|name| has_names && name.number + 1 < line);
+    let jump = under_name.map(|_| (0, line)).or(columns.lines.get(1).copied());
+    if let Some((row, line)) = jump
+        && is_single
+        && row < table.rows()
+        && (columns.lines.len() as u64) < table.rows() / 2
+    {
+        let note = format!("line {} holds no sample and was passed over", line - 1);
+        columns.list[0].warnings.push(Warning::Note(note));
+    }
+    table.finish(columns);
+    Ok(())
+}
+
+fn column(name: String, own: Option<&str>, unit: Option<&str>, kind: Kind) -> Column {
+    let unit =
+        own.and_then(|own| names::split_unit(own).1).or(unit).filter(|unit| !unit.is_empty());
+    let column = Column::new(name, own, unit.map(String::from));
+    match kind {
+        Kind::Stamp => Column { meaning: Meaning::Time, seconds: Some(1.0), ..column },
+        _ => column,
+    }
+}

@@ -1,0 +1,194 @@
+//! Parses a block of rows. Blocks are independent, so threads can share them out.
+
+use std::borrow::Cow;
+
+use super::blocks::{first_line, line_end};
+use super::cell::{self, Cell, SPACES};
+use super::grid::{Grid, Kind};
+
+/// One column of a block. Rows and lines count from the block's start, from 0.
+#[derive(Debug, Default)]
+pub(super) struct Lane {
+    /// The values up to the last cell that is not empty.
+    pub(super) values: Vec<f64>,
+    /// The first row without a finite number, and what it has.
+    pub(super) bad: Option<(usize, String)>,
+}
+
+impl Lane {
+    #[inline]
+    pub(super) fn push(&mut self, row: usize, value: f64) {
+        if self.values.len() < row {
+            self.fill(row);
+        }
+        self.values.push(value);
+    }
+
+    #[cold]
+    fn fill(&mut self, row: usize) {
+        self.bad.get_or_insert((self.values.len(), "has no value".into()));
+        self.values.resize(row, f64::NAN);
+    }
+
+    pub(super) fn push_cell(&mut self, row: usize, text: &str, kind: Kind) {
+        match (Cell::new(text), kind) {
+            (Cell::Empty, _) => {}
+            (Cell::Number(value), Kind::Number) | (Cell::Stamp(value), Kind::Stamp)
+                if value.is_finite() =>
+            {
+                self.push(row, value);
+            }
+            _ => {
+                self.push(row, f64::NAN);
+                let detail =
+                    || format!("has {}, which is not a finite number", cell::excerpt(text));
+                self.bad.get_or_insert_with(|| (row, detail()));
+            }
+        }
+    }
+}
+
+#[derive(Debug, Default)]
+pub(super) struct Rows {
+    pub(super) lanes: Vec<Lane>,
+    pub(super) rows: usize,
+    pub(super) lines: usize,
+    /// Each row that comes after a line that is no row, with its line.
+    pub(super) jumps: Vec<(usize, usize)>,
+    /// The first line of words: the rows before it, its line and its text.
+    pub(super) stray: Option<(usize, usize, String)>,
+    /// A line with too few cells or too many, and their number. Parsing stops there.
+    pub(super) misfit: Option<(usize, usize)>,
+}
+
+/// Parses the columns that are `needed`, and only counts the cells of the others.
+pub(super) fn parse(grid: &Grid, needed: &[bool], text: &str) -> Rows {
+    let bytes: Cow<[u8]> = match grid.delimiter != b',' && text.contains(',') {
+        true => text.bytes().map(|byte| if byte == b',' { b'.' } else { byte }).collect(),
+        false => text.as_bytes().into(),
+    };
+    let plan: Vec<_> = grid
+        .kinds
+        .iter()
+        .zip(needed)
+        .map(|(&kind, &on)| if on { kind } else { Kind::Text })
+        .collect();
+    let expected = text.len() / (first_line(text).0.len() + 1).max(2 * grid.required) * 9 / 8;
+    let lane =
+        |on: &bool| Lane { values: Vec::with_capacity(if *on { expected } else { 0 }), bad: None };
+    let mut block = Rows { lanes: needed.iter().map(lane).collect(), ..Rows::default() };
+    let (mut at, mut row) = (0, vec![f64::NAN; plan.len()]);
+    while at < bytes.len() && block.misfit.is_none() {
+        if let Some(next) = plain_row(grid, &plan, text, &bytes, at, &mut row) {
+            for (lane, &value) in block.lanes.iter_mut().zip(&row).filter(|(_, v)| !v.is_nan()) {
+                lane.push(block.rows, value);
+            }
+            (at, block.rows) = (next, block.rows + 1);
+        } else {
+            let (line, rest) = first_line(&text[at..]);
+            block.odd_line(grid, &plan, line);
+            at = text.len() - rest.len();
+        }
+        block.lines += 1;
+    }
+    block
+}
+
+/// Reads the usual kind of row into `row`, with NaN for no value, and returns where the next starts.
+#[inline]
+fn plain_row(
+    grid: &Grid,
+    plan: &[Kind],
+    text: &str,
+    bytes: &[u8],
+    mut at: usize,
+    row: &mut [f64],
+) -> Option<usize> {
+    let delimiter = grid.delimiter;
+    let tab = if delimiter == SPACES { b'\t' } else { delimiter };
+    let ends = |byte: u8| byte == delimiter || byte == tab || byte == b'\n' || byte == b'\r';
+    let skip_spaces = |mut at: usize| {
+        while bytes
+            .get(at)
+            .is_some_and(|&byte| byte == b' ' || byte == b'\t' && delimiter == SPACES)
+        {
+            at += 1;
+        }
+        at
+    };
+    if matches!(bytes[at], b'#' | b'%' | b'/') {
+        return None;
+    }
+    let mut found = false;
+    at = skip_spaces(at);
+    for (column, (&kind, value)) in plan.iter().zip(row.iter_mut()).enumerate() {
+        *value = f64::NAN;
+        let first = bytes.get(at).copied().unwrap_or(b'\n');
+        if kind == Kind::Number && !ends(first) {
+            let quotes = usize::from(first == b'"');
+            let (number, length) = fast_float2::parse_partial(&bytes[at + quotes..]).ok()?;
+            at += length + 2 * quotes;
+            if !f64::is_finite(number) || quotes == 1 && bytes.get(at - 1) != Some(&b'"') {
+                return None;
+            }
+            (*value, found) = (number, true);
+        } else {
+            let start = at;
+            while bytes.get(at).is_some_and(|&byte| !ends(byte)) {
+                at += 1;
+            }
+            if first == b'"' && (at - start < 2 || bytes[at - 1] != b'"') {
+                return None;
+            }
+            if kind == Kind::Stamp {
+                (*value, found) = (cell::stamp(text.get(start..at)?.trim_matches('"'))?, true);
+            }
+        }
+        let end = at;
+        at = skip_spaces(at);
+        if delimiter != SPACES && bytes.get(at) == Some(&delimiter) {
+            at = skip_spaces(at + 1);
+        } else if let Some(length) = line_end(&bytes[at..]) {
+            row[column + 1..].fill(f64::NAN);
+            return (found && column + 1 >= grid.required).then_some(at + length);
+        } else if delimiter != SPACES || at == end {
+            return None;
+        }
+    }
+    line_end(&bytes[at..]).filter(|_| found).map(|length| at + length)
+}
+
+impl Rows {
+    /// Any line that is not plainly a row.
+    #[cold]
+    fn odd_line(&mut self, grid: &Grid, plan: &[Kind], line: &str) {
+        let cells = cell::split(line, grid.delimiter);
+        let typed =
+            cells.clone().map(Cell::new).zip(&grid.kinds).filter(|(_, k)| **k != Kind::Text);
+        // pandas writes a missing value in a single column as a pair of quotes.
+        let is_row = typed.clone().any(|(cell, _)| cell.has_value() || cell == Cell::Missing)
+            || grid.required == 1 && line == "\"\"";
+        let is_comment = cell::comment(line).is_some();
+        if !is_row || is_comment {
+            if !is_comment && !cell::is_blank(line) && cells.clone().any(|text| !text.is_empty()) {
+                self.stray.get_or_insert_with(|| (self.rows, self.lines, cell::excerpt(line)));
+            }
+            self.jumps.pop_if(|(row, _)| *row == self.rows);
+            self.jumps.push((self.rows, self.lines + 1));
+            return;
+        }
+        let count = cells.clone().count();
+        if count < grid.required
+            || cells.clone().skip(plan.len()).any(|text| Cell::new(text).has_value())
+        {
+            self.misfit = Some((self.lines, count));
+            return;
+        }
+        for ((text, &kind), lane) in cells.zip(plan).zip(&mut self.lanes) {
+            if kind != Kind::Text {
+                lane.push_cell(self.rows, if line == "\"\"" { "NaN" } else { text }, kind);
+            }
+        }
+        self.rows += 1;
+    }
+}
