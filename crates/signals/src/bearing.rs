@@ -1,4 +1,4 @@
-use crate::error::{Error, Result, positive};
+use crate::error::{Result, positive, require};
 
 /// The part of a bearing that carries a defect.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -50,17 +50,6 @@ pub struct FaultOrders {
     pub ftf: f64,
 }
 
-const CATALOGUE: [(&str, Geometry); 2] = [
-    (
-        "6203",
-        Geometry { balls: 8, ball_diameter: 0.2656, pitch_diameter: 1.122, contact_angle: 0.0 },
-    ),
-    (
-        "6205",
-        Geometry { balls: 9, ball_diameter: 0.3126, pitch_diameter: 1.537, contact_angle: 0.0 },
-    ),
-];
-
 impl FaultOrders {
     /// Checks orders from a data sheet.
     pub fn new(bpfo: f64, bpfi: f64, bsf: f64, ftf: f64) -> Result<Self> {
@@ -97,20 +86,20 @@ impl FaultOrders {
         Self::new(self.bpfo, self.bpfi, self.bsf, self.ftf)
     }
 
-    /// The orders of a bearing in the catalogue.
+    /// The orders of a bearing in the catalogue; see [`Geometry::named`].
     pub fn named(name: &str) -> Result<Self> {
-        match CATALOGUE.iter().find(|(known, _)| known.eq_ignore_ascii_case(name.trim())) {
-            Some((_, geometry)) => geometry.orders(),
-            None => Err(Error::UnknownBearing {
-                name: name.into(),
-                known: CATALOGUE.map(|(known, _)| known).join(", "),
-            }),
-        }
+        Geometry::named(name)?.orders()
+    }
+
+    /// The highest rate of impacts, per turn of the shaft.
+    pub fn fastest(&self) -> f64 {
+        Element::ALL.map(|element| self.impacts(element)).into_iter().fold(0.0, f64::max)
     }
 }
 
 /// The dimensions that set a bearing's fault orders. Both diameters take the same unit.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Geometry {
     /// Rolling elements in one row.
     pub balls: u32,
@@ -123,11 +112,25 @@ pub struct Geometry {
 }
 
 impl Geometry {
-    /// The fault orders with a turning inner race and a fixed outer race.
+    /// The fault orders with a turning inner race and a fixed outer race, and no slip.
+    ///
+    /// With `r = ball / pitch * cos(angle)`: FTF is `(1 - r) / 2`, BPFO `balls * FTF`, BPFI
+    /// `balls * (1 - FTF)` and BSF `pitch / ball * (1 - r^2) / 2`.
+    ///
+    /// ```
+    /// let geometry =
+    ///     signals::Geometry { balls: 9, ball_diameter: 7.94, pitch_diameter: 39.04, contact_angle: 0.0 };
+    /// assert!((geometry.orders()?.bpfo - 3.5848).abs() < 1e-4);
+    /// # Ok::<(), signals::Error>(())
+    /// ```
     pub fn orders(&self) -> Result<FaultOrders> {
         let size = positive("ball diameter", self.ball_diameter)?
             / positive("pitch diameter", self.pitch_diameter)?;
-        let ratio = size * self.contact_angle.to_radians().cos();
+        require(size < 1.0, "ball diameter", self.ball_diameter, "less than the pitch diameter")?;
+        positive("the number of balls", self.balls.into())?;
+        let angle = self.contact_angle;
+        require((0.0..=90.0).contains(&angle), "contact angle", angle, "from 0 to 90 degrees")?;
+        let ratio = size * angle.to_radians().cos();
         let (balls, ftf) = (f64::from(self.balls), (1.0 - ratio) / 2.0);
         FaultOrders::new(
             balls * ftf,

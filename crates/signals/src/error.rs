@@ -83,6 +83,10 @@ pub(crate) fn transform_len(len: usize) -> Result<usize> {
     Ok(len)
 }
 
+pub(crate) fn enough(found: usize, needed: usize) -> Result<usize> {
+    if found >= needed { Ok(found) } else { Err(Error::TooShort { found, needed }) }
+}
+
 pub(crate) fn same_len(name: &'static str, found: usize, expected: usize) -> Result<()> {
     if found == expected { Ok(()) } else { Err(Error::Length { name, found, expected }) }
 }

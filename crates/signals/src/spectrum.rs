@@ -8,6 +8,42 @@ use realfft::{RealFftPlanner, RealToComplex};
 use crate::error::{Error, Result, blame, same_len, transform_len};
 use crate::stats::{mean, peak_about, sum_by};
 
+/// A range of frequencies.
+#[derive(Debug, Clone, Copy, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Band {
+    /// Its bottom, in Hz.
+    pub low: f64,
+    /// Its top, in Hz.
+    pub high: f64,
+}
+
+/// Values at evenly spaced frequencies from 0 Hz.
+#[derive(Debug, Clone, PartialEq, Default)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Spectrum {
+    /// The spacing in Hz: value `k` lies at `k` times this.
+    pub resolution: f64,
+    /// The values.
+    pub values: Vec<f64>,
+}
+
+impl Spectrum {
+    pub(crate) fn from_power(power: &[f32], resolution: f64) -> Self {
+        Self { resolution, values: power.iter().map(|&power| f64::from(power).sqrt()).collect() }
+    }
+
+    /// Each frequency in Hz with its value.
+    pub fn points(&self) -> impl ExactSizeIterator<Item = (f64, f64)> {
+        self.values.iter().enumerate().map(|(bin, &value)| (bin as f64 * self.resolution, value))
+    }
+
+    /// The frequency of the largest value, in Hz. 0 if there is none.
+    pub fn peak(&self) -> f64 {
+        self.points().max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default().0
+    }
+}
+
 /// The weights put on a window before it is transformed.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

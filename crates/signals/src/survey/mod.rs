@@ -1,0 +1,167 @@
+//! Squared envelope spectra in many bands, and the search for trains of impacts in them.
+
+mod bank;
+mod comb;
+mod evidence;
+mod floor;
+mod speed;
+mod track;
+mod whiten;
+
+use rayon::prelude::*;
+
+pub use comb::{Comb, HARMONICS, Line};
+pub use evidence::{OrderEvidence, OrderScratch};
+pub use speed::MAINS;
+
+use self::bank::{BandTracks, Bank, BankScratch, Extent, Tracks};
+use self::track::Track;
+use crate::bearing::FaultOrders;
+use crate::demodulate::Transform;
+use crate::error::{Result, positive};
+use crate::signal::Signal;
+use crate::spectrum::{Band, Spectrum};
+use crate::window::spread_starts;
+
+/// Turns of the shaft in a segment. It resolves 0.2% at the fault orders, which parts them from the
+/// shaft's harmonics; slip and drift leave nothing finer to see.
+const SEGMENT_TURNS: f64 = 128.0;
+/// FFTs past this length leave the cache, so slow shafts make do with fewer turns, down to as many
+/// as part a 6203's inner race from the shaft's fifth harmonic.
+const CACHED_SEGMENT: f64 = (1 << 18) as f64;
+const FEWER_TURNS: f64 = 48.0;
+/// Bounds the memory, at the cost of resolution on very slow shafts.
+const MAX_SEGMENT: usize = 1 << 22;
+/// Up to this many segments overlap by half. More are laid end to end, for half the work.
+const OVERLAPPED: usize = 7;
+
+/// The squared envelope spectra of a recording in a tree of overlapping bands, ready to search for
+/// the impacts of one bearing.
+///
+/// Every band is taken twice: whitened, where a comb shows that there are impacts, and as it is,
+/// where the comb shows how strong they are. Trying every band, in place of the one with the
+/// highest kurtosis, keeps a stray knock from hiding a fault. Spectra are averaged over segments of
+/// up to 128 turns, on rayon's threads and in a fixed order, so the result does not depend on the
+/// threads. Time is linear in the recording, and memory is that of a segment for each thread.
+///
+/// ```
+/// use signals::{Comb, Element, Survey, simulate::Machine};
+///
+/// let machine = Machine::default();
+/// let signal = machine.record(&[Element::Outer], 2.0, 1)?;
+/// let expected = machine.orders.bpfo * machine.rpm / 60.0;
+/// let comb = Survey::new(&signal, machine.rpm, &machine.orders)?.comb(0.95 * expected, 1.05 * expected);
+/// assert!(comb.significance > Comb::SIGNIFICANT && comb.strength > Comb::STRONG);
+/// assert!((comb.frequency - expected).abs() < 0.5);
+/// # Ok::<(), signals::Error>(())
+/// ```
+#[derive(Debug, Clone, Default)]
+pub struct Survey {
+    tracks: Tracks,
+    /// Hz to a bin.
+    bin_width: f64,
+    /// Bins to one cycle per segment.
+    padding: f64,
+}
+
+impl Extent {
+    fn new(bin_width: f64, rpm: f64, orders: &FaultOrders) -> Result<Self> {
+        let shaft = positive("rpm", rpm)? / 60.0 / bin_width;
+        let fastest = orders.checked()?.fastest();
+        // The last harmonic at a speed 10% high, with its sidebands and some floor beyond.
+        let reach = shaft * (1.1 * HARMONICS as f64 * fastest + 2.0);
+
+        Ok(Self { reach: reach as usize, spacing: (shaft * fastest) as usize, thorough: true })
+    }
+}
+
+impl Survey {
+    /// Analyses a recording of a shaft near `rpm`. One that is empty or constant shows no combs.
+    pub fn new(signal: &Signal, rpm: f64, orders: &FaultOrders) -> Result<Self> {
+        let samples = signal.samples();
+        let turn = signal.rate() * 60.0 / positive("rpm", rpm)?;
+        let wanted = (SEGMENT_TURNS * turn).min(CACHED_SEGMENT.max(FEWER_TURNS * turn));
+        let (len, count) = segments(samples.len(), wanted as usize);
+        let transform = Transform::new(len);
+        let mut survey = Self::default();
+        survey.calibrate(&transform, signal.rate());
+        let extent = Extent::new(survey.bin_width, rpm, orders)?;
+        let bank = Bank::new(transform, extent);
+
+        let starts = spread_starts(samples.len(), len, count);
+        let mut workers = vec![
+            (BankScratch::default(), Tracks::default());
+            rayon::current_num_threads().min(count)
+        ];
+        let mut heard = 0;
+        for wave in starts.chunks(workers.len()) {
+            let measure = |((scratch, tracks), &start): (&mut (BankScratch, Tracks), &usize)| {
+                bank.measure(&samples[start..][..len], extent, scratch, tracks)
+            };
+            let sounded: Vec<_> = match wave {
+                [start] => vec![measure((&mut workers[0], start))],
+                _ => workers.par_iter_mut().zip(wave).map(measure).collect(),
+            };
+            for ((_, tracks), sounded) in workers.iter().zip(sounded) {
+                if sounded? {
+                    survey.tracks.add(tracks);
+                    heard += 1;
+                }
+            }
+        }
+        survey.tracks.settle(heard);
+        Ok(survey)
+    }
+
+    fn calibrate(&mut self, transform: &Transform, rate: f64) {
+        (self.bin_width, self.padding) = (rate / transform.size() as f64, transform.padding());
+    }
+
+    /// The least difference in frequency that the spectra resolve, in Hz.
+    pub fn resolution(&self) -> f64 {
+        self.bin_width * self.padding
+    }
+
+    /// Whether there was nothing to analyse.
+    pub fn is_silent(&self) -> bool {
+        self.tracks.bands.is_empty()
+    }
+
+    /// The kurtosis of the whitened signal's envelope, less that of Gaussian noise. Impacts raise
+    /// it whether they are periodic or not.
+    pub fn kurtosis(&self) -> f64 {
+        self.tracks.kurtosis
+    }
+
+    /// The squared envelope spectrum, in depth of modulation, of the whitened band of a [`Comb`].
+    /// Any other band gives that of the whole range.
+    pub fn spectrum(&self, band: Band) -> Spectrum {
+        let track = self.whitened(band).or(self.tracks.bands.first().map(|whole| &whole.whitened));
+        Spectrum::from_power(track.map_or(&[], |track| &track.power), self.bin_width)
+    }
+
+    /// Removes the line at `frequency` Hz from every band, once it is explained, so that the next
+    /// search finds what it hid.
+    pub fn erase(&mut self, frequency: f64) {
+        let position = frequency / self.bin_width;
+        self.tracks.envelopes().for_each(|track| track.erase(position));
+    }
+
+    fn band_of(&self, band: &BandTracks) -> Band {
+        let hertz = |bin: usize| bin as f64 * self.bin_width;
+        Band { low: hertz(band.bins.start), high: hertz(band.bins.end) }
+    }
+
+    fn whitened(&self, band: Band) -> Option<&Track> {
+        let found = self.tracks.bands.iter().find(|tracks| self.band_of(tracks) == band);
+        found.map(|tracks| &tracks.whitened)
+    }
+}
+
+/// The length and number of the segments that cover `total` samples, each at most `wanted` long.
+fn segments(total: usize, wanted: usize) -> (usize, usize) {
+    let wanted = wanted.clamp(1_024, MAX_SEGMENT);
+    let overlapping = (2 * total).div_ceil(wanted).max(2) - 1;
+    let count = overlapping.min(total.div_ceil(wanted).max(OVERLAPPED));
+    ((2 * total / (count + 1)).clamp(1, wanted), count)
+}

@@ -1,0 +1,79 @@
+use rustfft::num_complex::Complex32;
+
+use super::floor::{mean_over_geometric, running_floor};
+use crate::stats::{larger, sum_by};
+
+/// The noise is followed in this many steps, each of at least `STEP_BINS`.
+const STEPS: usize = 128;
+const STEP_BINS: usize = 32;
+/// The lowest of this many stretches is the white noise. More would find a chance dip.
+const HISS_STEPS: usize = 16;
+/// No bin is clipped below this many times the noise's mean power, which 1% of noise bins reach.
+const CLIP: f64 = 4.6;
+/// Lines are a run if `RUN` of `NEIGHBOURS` stretches have one. A gear's mesh and its second
+/// harmonic, with sidebands, can fill four.
+const NEIGHBOURS: usize = 7;
+const RUN: usize = 5;
+
+/// Takes the tones and the resonances out of a spectrum, and leaves the impacts.
+///
+/// Cepstral pre-whitening gives every bin the same magnitude. That also wears down what is sought,
+/// most of all the impacts of a bearing with little slip, whose spectrum is nothing but lines. Such
+/// lines come in long, even runs, where a gear's or a motor's stand alone or in a cluster. So here
+/// a bin is cut down only to the lines around it, or to the noise if there are none.
+#[derive(Debug, Clone, Default)]
+pub(super) struct Whitener {
+    power: Vec<f32>,
+    noise: Vec<f32>,
+    tallest: Vec<f32>,
+}
+
+impl Whitener {
+    /// Clips the tones. `spacing` is the most that the lines of a train of impacts lie apart.
+    pub(super) fn clip_tones(&mut self, bins: &mut [Complex32], spacing: usize) {
+        let Self { power, noise, tallest } = self;
+        power.clear();
+        power.extend(bins.iter().map(Complex32::norm_sqr));
+        noise.resize(bins.len(), 0.0);
+        running_floor(power, |_| (bins.len() / STEPS).max(STEP_BINS), noise);
+
+        let spacing = spacing.max(STEP_BINS);
+        // The bits of positive floats order as the floats do, and their maximum vectorises.
+        let top = |stretch: &[f32]| stretch.iter().map(|power| power.to_bits()).fold(0, u32::max);
+        tallest.clear();
+        tallest.extend(power.chunks(spacing).map(|stretch| f32::from_bits(top(stretch))));
+
+        let clip = (CLIP * mean_over_geometric(1.0)) as f32;
+        let stretches =
+            bins.chunks_mut(spacing).zip(power.chunks(spacing)).zip(noise.chunks(spacing));
+        for (index, ((bins, power), noise)) in stretches.enumerate() {
+            let mut around: [f32; NEIGHBOURS] = std::array::from_fn(|offset| {
+                let stretch = (index + offset).checked_sub(NEIGHBOURS / 2);
+                stretch.and_then(|stretch| tallest.get(stretch).copied()).unwrap_or(0.0)
+            });
+            around.sort_unstable_by(f32::total_cmp);
+            let lines = around[NEIGHBOURS - RUN];
+            for ((bin, &power), &noise) in bins.iter_mut().zip(power).zip(noise) {
+                let ceiling = larger(lines, clip * noise);
+                *bin *= (ceiling / larger(power, ceiling)).sqrt();
+            }
+        }
+    }
+
+    /// The share of the power in the bins just clipped that lies under their lowest stretch.
+    pub(super) fn hiss(&self, bins: &[Complex32]) -> f64 {
+        let stretches = self.noise.chunks_exact((bins.len() / HISS_STEPS).max(1));
+        let levels = stretches.map(|noise| sum_by(noise, |level| level) / noise.len() as f64);
+        let white = levels.fold(f64::MAX, f64::min) * mean_over_geometric(1.0) * bins.len() as f64;
+        let total: f32 =
+            bins.chunks(256).map(|bins| bins.iter().map(Complex32::norm_sqr).sum::<f32>()).sum();
+        (white / f64::from(total)).min(1.0)
+    }
+
+    /// Scales the bins that were just clipped so that their noise is level.
+    pub(super) fn flatten(&self, bins: &mut [Complex32]) {
+        for (bin, noise) in bins.iter_mut().zip(&self.noise) {
+            *bin *= noise.sqrt().recip();
+        }
+    }
+}
