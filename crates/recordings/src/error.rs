@@ -127,6 +127,22 @@ pub enum Cause {
         /// What stands there.
         detail: String,
     },
+    /// A file is not the one that was published.
+    #[error("differs from the published file: its SHA-256 is {found}, not {expected}")]
+    Checksum {
+        /// The published file's SHA-256.
+        expected: String,
+        /// This file's.
+        found: String,
+    },
+    /// A file could not be fetched.
+    #[error("cannot fetch {url}: {detail}")]
+    Download {
+        /// Its address.
+        url: String,
+        /// What went wrong on the last try.
+        detail: String,
+    },
     /// The given rate is not a positive number.
     #[error("{0}")]
     Signal(signals::Error),

@@ -3,6 +3,7 @@
 mod choice;
 mod clock;
 mod columns;
+pub mod datasets;
 mod error;
 mod formats;
 mod frames;

@@ -2,6 +2,7 @@
 
 pub(crate) mod folder;
 mod table;
+mod write;
 
 use std::fs::File;
 use std::io::Read;

@@ -8,12 +8,13 @@ use signals::FaultOrders;
 use unicode_normalization::UnicodeNormalization;
 
 use super::Entry;
+use super::write::GUARDED;
 use crate::error::{Cause, Parsed, Place};
 use crate::names;
 use crate::recording::Selection;
 use crate::typed::{self, Typed};
 
-pub(super) const COLUMNS: [&str; 12] = [
+const COLUMNS: [&str; 12] = [
     "file",
     "channel",
     "rate",
@@ -159,7 +160,9 @@ impl Row<'_> {
     fn text(&self, column: &str) -> Option<String> {
         let cell = clean(self.cells.get(self.keys.iter().position(|key| key == column)?)?);
         // An apostrophe keeps a spreadsheet from reading a cell as a formula.
-        let guarded = cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@']));
+        let guarded = cell
+            .strip_prefix('\'')
+            .filter(|rest| rest.trim_start_matches('\'').starts_with(GUARDED));
         Some(guarded.unwrap_or(cell).to_string()).filter(|cell| !cell.is_empty())
     }
 

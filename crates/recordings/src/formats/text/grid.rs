@@ -103,10 +103,18 @@ impl Grid {
         Some(Self { delimiter, kinds, required })
     }
 
+    /// pandas writes a missing value in a single column as a pair of quotes.
+    pub(super) fn is_quoted_gap(&self, line: &str) -> bool {
+        self.required == 1 && line == "\"\""
+    }
+
     /// Whether a line is a row of the table, perhaps a damaged one.
     pub(super) fn fits(&self, line: &str) -> bool {
         if cell::comment(line).is_some() {
             return false;
+        }
+        if self.is_quoted_gap(line) {
+            return true;
         }
         let (mut values, mut cells) = (0, 0);
         for (text, &kind) in cell::split(line, self.delimiter).zip(&self.kinds[..self.required]) {

@@ -165,9 +165,8 @@ impl Rows {
         let cells = cell::split(line, grid.delimiter);
         let typed =
             cells.clone().map(Cell::new).zip(&grid.kinds).filter(|(_, k)| **k != Kind::Text);
-        // pandas writes a missing value in a single column as a pair of quotes.
         let is_row = typed.clone().any(|(cell, _)| cell.has_value() || cell == Cell::Missing)
-            || grid.required == 1 && line == "\"\"";
+            || grid.is_quoted_gap(line);
         let is_comment = cell::comment(line).is_some();
         if !is_row || is_comment {
             if !is_comment && !cell::is_blank(line) && cells.clone().any(|text| !text.is_empty()) {
@@ -186,7 +185,11 @@ impl Rows {
         }
         for ((text, &kind), lane) in cells.zip(plan).zip(&mut self.lanes) {
             if kind != Kind::Text {
-                lane.push_cell(self.rows, if line == "\"\"" { "NaN" } else { text }, kind);
+                lane.push_cell(
+                    self.rows,
+                    if grid.is_quoted_gap(line) { "NaN" } else { text },
+                    kind,
+                );
             }
         }
         self.rows += 1;

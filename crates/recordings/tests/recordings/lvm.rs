@@ -1,0 +1,60 @@
+use crate::build::rows;
+use crate::*;
+
+const TOP: &str =
+    "LabVIEW Measurement\t\nWriter_Version\t2\nSeparator\tTab\n***End_of_Header***\t\n\t\n";
+
+fn header(samples: usize, time: &str, step: &str) -> String {
+    format!(
+        "Channels\t1\t\nSamples\t{samples}\t\nTime\t{time}\t\nY_Unit_Label\tg\t\nX_Dimension\tTime\t\n\
+         X0\t0\t\nDelta_X\t{step}\t\n***End_of_Header***\t\t\nX_Value\tAccel\tComment\n"
+    )
+}
+
+fn untimed(values: &[f64]) -> String {
+    rows(values.len(), |at| format!("\t{}", values[at]))
+}
+
+#[test]
+fn separators_decimal_marks_and_line_ends() {
+    let x = noise(100, 1);
+    let file = [TOP, &header(100, "10:00:00.5", "1.000000E-3"), &untimed(&x)].concat();
+    let special =
+        file.replace("Channels", "***Start_Special***\nDelta_X\t5\n***End_Special***\nChannels");
+    let commas = file.replace('\t', ",").replace("Tab", "Comma");
+    for file in [file.replace('.', ","), commas, file.replace('\n', "\r\n"), special, file] {
+        assert_signal(load(file, None, None), &x, 1000.0);
+    }
+}
+
+#[test]
+fn segments_join_unless_time_passes_between_them() {
+    let x = noise(200, 1);
+    let file = |second| {
+        let first = [TOP, &header(100, "23:59:59.95", "0.001000"), &untimed(&x[..100])].concat();
+        [&first, "\t\n", &header(100, second, "0.001000"), &untimed(&x[100..])].concat()
+    };
+    assert_signal(load(file("00:00:00.05"), None, None), &x, 1000.0);
+    assert_refused(load(file("00:00:02.05"), None, None), &["line 125", "gap of 2 s"]);
+}
+
+#[test]
+fn a_time_column_improves_on_a_rounded_step() {
+    let x = noise(2000, 1);
+    let top = [TOP, &header(2000, "10:00:00", "0.000020")].concat();
+    let timed = rows(2000, |at| format!("{:.6}\t{}\tall well", at as f64 / 51_200.0, x[at]));
+    assert_signal(load(top.clone() + &timed, None, None), &x, 51_200.0);
+    let rounded = top + &untimed(&x);
+    assert_says(&load(&*rounded, None, None).unwrap().warnings[0], &["rounded"]);
+    assert_signal(load(rounded, None, Some(51_200.0)), &x, 51_200.0);
+}
+
+#[test]
+fn short_files_and_spectra_are_told() {
+    let top = [TOP, &header(100, "10:00:00", "0.001000")].concat();
+    let file = top.clone() + &untimed(&noise(60, 1));
+    assert_says(&load(&*file, None, None).unwrap().warnings[0], &["line 74", "60 of 100"]);
+    assert_refused(load(&top[..100], None, None), &["truncated"]);
+    let spectrum = file.replace("X_Dimension\tTime", "X_Dimension\tFrequency");
+    assert_refused(load(spectrum, None, None), &["\"Frequency\", not time"]);
+}
