@@ -1,7 +1,7 @@
 use std::borrow::Borrow;
 use std::slice;
 
-use crate::{Classifier, Control, Encoder, Fit, Result, TrainingSet};
+use crate::{Classifier, Control, Encoder, Fit, Result, TrainingSet, buffers};
 
 /// Joins stages, either as parameters or as fitted models.
 pub trait Compose: Sized {
@@ -46,15 +46,14 @@ pub struct Fixed<T>(pub T);
 /// Both stages' scratch, and the codes that lie between them.
 type Between<A, B, T> = (A, B, Vec<Vec<T>>);
 
-/// Encodes into `codes`, which only ever grows so that its buffers are reused.
+
 fn encode_between<'c, I: ?Sized + Sync, E: Encoder<I>>(
     encoder: &E,
     inputs: &[impl Borrow<I>],
     scratch: &mut E::Scratch,
     codes: &'c mut Vec<Vec<E::Item>>,
 ) -> Result<&'c [Vec<E::Item>]> {
-    codes.resize_with(codes.len().max(inputs.len()), Vec::new);
-    let codes = &mut codes[..inputs.len()];
+    let codes = buffers(codes, inputs.len());
     encoder.encode_block(inputs, scratch, codes)?;
     Ok(codes)
 }

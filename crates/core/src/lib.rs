@@ -10,6 +10,7 @@ mod folds;
 pub mod linalg;
 mod metrics;
 mod projection;
+mod scratch;
 pub mod simd;
 #[cfg(feature = "serde")]
 pub mod stored;
@@ -23,6 +24,7 @@ pub use folds::Folds;
 pub use metrics::{ConfusionMatrix, macro_auroc};
 pub use nalgebra::DMatrix;
 pub use projection::Projection;
+pub use scratch::{buffers, centred};
 pub use training::{TrainingSet, columns, random_stream};
 pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, top_class};
 

@@ -2,7 +2,7 @@ use std::borrow::Borrow;
 use std::slice;
 
 use bearingdx_core::linalg::{self, Factor};
-use bearingdx_core::{DMatrix, Encoder, Projection, Result, simd};
+use bearingdx_core::{DMatrix, Encoder, Projection, Result, buffers, simd};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::DenseDictionary;
@@ -128,8 +128,7 @@ impl Plan {
         codes: &mut [Vec<Event>],
         pursue: impl Fn(&mut [f64], f64, &mut Work, &mut Vec<Event>) -> Result<()>,
     ) -> Result<()> {
-        correlations.resize_with(correlations.len().max(inputs.len()), Vec::new);
-        self.correlate.encode_block(inputs, &mut (), &mut correlations[..inputs.len()])?;
+        self.correlate.encode_block(inputs, &mut (), buffers(correlations, inputs.len()))?;
         for ((input, correlations), code) in inputs.iter().zip(correlations).zip(codes) {
             code.clear();
             work.ranks.clear();
