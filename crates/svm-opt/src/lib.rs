@@ -1,1 +1,21 @@
-//! Support vector machines with grid, genetic and particle swarm search.
+#![doc = include_str!("../README.md")]
+
+mod calibrated;
+mod exp;
+mod kernel;
+pub mod libsvm;
+mod one_class;
+mod scaler;
+pub mod search;
+mod solver;
+mod svc;
+mod tuning;
+
+pub use bearingdx_core::{Control, DMatrix, Error, Result, StopReason, columns, prelude};
+pub use calibrated::{CalibratedSvc, CalibratedSvcParams};
+pub use kernel::{Kernel, SvmScratch};
+pub use one_class::{OneClassParams, OneClassSvm};
+pub use scaler::{MinMax, MinMaxParams};
+pub use solver::{FitReport, Solver};
+pub use svc::{ClassWeights, Svc, SvcParams};
+pub use tuning::{CrossValidation, TunedSvc, TunedSvcParams};

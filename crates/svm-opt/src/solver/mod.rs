@@ -1,0 +1,216 @@
+//! The dual solver behind every model here.
+//!
+//! It maximises `p'b - b'Kb / 2` with each `b[i]` in a box and their sum fixed, where `b` is the
+//! multiplier times the label. Each round shrinks the problem to the variables that can still
+//! move, solves that block by SMO in `f32`, and then brings the whole gradient up to date in
+//! `f64`, so neither shrinking nor `f32` rounding can leave a false optimum.
+
+mod cached;
+mod dense;
+mod newton;
+mod smo;
+mod working_set;
+
+use bearingdx_core::{Control, Result, StopReason, check};
+
+pub(crate) use dense::{Dense, subtract_rows};
+pub(crate) use smo::{MOST_VARIABLES, padded};
+
+use crate::kernel::Function;
+
+/// Limits on the solver.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+pub struct Solver {
+    /// The violation of the optimality conditions at which to stop: LIBSVM's `-e`.
+    pub tolerance: f64,
+    /// Megabytes of kernel values to keep. At least 48 rows are kept, however small this is.
+    pub cache_mb: usize,
+    /// The most SMO steps for one pair of classes.
+    pub iterations: usize,
+}
+
+impl Default for Solver {
+    fn default() -> Self {
+        Self { tolerance: 1e-3, cache_mb: 200, iterations: 10_000_000 }
+    }
+}
+
+/// How solving one dual problem went.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct FitReport {
+    /// The dual objective with LIBSVM's sign: lower is better.
+    pub objective: f64,
+    /// SMO steps taken.
+    pub iterations: usize,
+    /// [`StopReason::Limit`] if the iteration cap was hit.
+    pub stop: StopReason,
+}
+
+/// A dual problem with its current solution.
+#[derive(Debug, Default)]
+pub(crate) struct Dual {
+    pub(crate) weights: Vec<f64>,
+    linear: Vec<f64>,
+    low: Vec<f64>,
+    high: Vec<f64>,
+    /// `linear - K weights`.
+    gradient: Vec<f64>,
+}
+
+/// Where the solver gets kernel values.
+pub(crate) trait Rows {
+    /// The kernel among `set`, in rows of `padded(set.len())`.
+    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<&'a [f32]>;
+
+    /// Subtracts each listed row, times its factor, from `gradient`.
+    fn subtract(&mut self, changes: &[(usize, f64)], gradient: &mut [f64]) -> Result<()>;
+}
+
+/// The solver's buffers, reused from one problem to the next.
+#[derive(Debug, Default)]
+pub(crate) struct Workspace {
+    set: Vec<usize>,
+    block: Vec<f32>,
+    changes: Vec<(usize, f64)>,
+    smo: smo::Smo,
+    newton: newton::Newton,
+}
+
+impl Dual {
+    /// Starts a two-class problem at zero: the positive samples first, each class with its cost.
+    pub(crate) fn reset(&mut self, [positive, negative]: [usize; 2], costs: [f64; 2]) {
+        let fill = |values: &mut Vec<f64>, first: f64, second: f64| {
+            values.clear();
+            values.resize(positive, first);
+            values.resize(positive + negative, second);
+        };
+        fill(&mut self.weights, 0.0, 0.0);
+        fill(&mut self.linear, 1.0, -1.0);
+        fill(&mut self.gradient, 1.0, -1.0);
+        fill(&mut self.low, 0.0, -costs[1]);
+        fill(&mut self.high, costs[0], 0.0);
+    }
+
+    /// A one-class problem whose weights, each at most 1, sum to `total`.
+    pub(crate) fn one_class(count: usize, total: f64) -> Self {
+        let weights = (0..count).map(|i| (total - i as f64).clamp(0.0, 1.0)).collect();
+        let zeros = vec![0.0; count];
+        Self { weights, linear: zeros.clone(), low: zeros.clone(), high: vec![1.0; count], gradient: zeros }
+    }
+
+    /// Multiplies the costs by `ratio`, and the weights with them, as a warm start. Returns false
+    /// if no weight was at its cost, when the solution stands as it is.
+    pub(crate) fn raise_costs(&mut self, ratio: f64) -> bool {
+        let at_cost = (0..self.weights.len()).any(|i| self.weights[i] != 0.0 && !self.is_free(i));
+        self.low.iter_mut().chain(&mut self.high).for_each(|bound| *bound *= ratio);
+        if at_cost {
+            self.weights.iter_mut().for_each(|weight| *weight *= ratio);
+            for (gradient, linear) in self.gradient.iter_mut().zip(&self.linear) {
+                *gradient = linear + ratio * (*gradient - linear);
+            }
+        }
+        at_cost
+    }
+
+    /// The weights that are not zero, with their indices.
+    pub(crate) fn support(&self) -> impl Iterator<Item = (usize, f64)> {
+        self.weights.iter().copied().enumerate().filter(|&(_, weight)| weight != 0.0)
+    }
+
+    fn is_free(&self, i: usize) -> bool {
+        self.low[i] < self.weights[i] && self.weights[i] < self.high[i]
+    }
+
+    /// The largest gradient among weights that can rise, and the smallest among those that can
+    /// fall. At the optimum the first is no larger than the second.
+    fn extremes(&self) -> (f64, f64) {
+        let (mut top, mut bottom) = (f64::NEG_INFINITY, f64::INFINITY);
+        let bounds = self.low.iter().zip(&self.high);
+        for ((&weight, &gradient), (&low, &high)) in self.weights.iter().zip(&self.gradient).zip(bounds) {
+            top = if (weight < high) & (gradient > top) { gradient } else { top };
+            bottom = if (weight > low) & (gradient < bottom) { gradient } else { bottom };
+        }
+        (top, bottom)
+    }
+
+    /// What the decision function adds to its weighted kernel values: minus LIBSVM's `rho`.
+    pub(crate) fn bias(&self) -> f64 {
+        let free = (0..self.weights.len()).filter(|&i| self.is_free(i));
+        match free.fold((0.0, 0.0), |(sum, count), i| (sum + self.gradient[i], count + 1.0)) {
+            (sum, count) if count > 0.0 => sum / count,
+            _ => match self.extremes() {
+                (top, bottom) if top.is_finite() && bottom.is_finite() => (top + bottom) / 2.0,
+                (top, bottom) => if top.is_finite() { top } else { bottom },
+            },
+        }
+    }
+
+    fn objective(&self) -> f64 {
+        self.support().map(|(i, weight)| -0.5 * weight * (self.linear[i] + self.gradient[i])).sum()
+    }
+}
+
+impl Solver {
+    pub(crate) fn check(&self) -> Result<()> {
+        check::within("tolerance", self.tolerance, 1e-12..=1.0)?;
+        check::count("iterations", self.iterations, 1..=usize::MAX)
+    }
+
+    /// Solves a new problem on `samples`.
+    pub(crate) fn solve(&self, dual: &mut Dual, function: Function, samples: &[&[f64]], control: &Control) -> Result<FitReport> {
+        let start: Vec<_> = dual.support().collect();
+        let mut run = |rows: &mut dyn Rows| {
+            rows.subtract(&start, &mut dual.gradient)?;
+            self.resume(dual, rows, &mut Workspace::default(), control)
+        };
+        let (iterations, stop) = if samples.len() <= MOST_VARIABLES {
+            run(&mut Dense::compute(function, samples)?)?
+        } else {
+            run(&mut cached::Cached::new(function, samples, self.cache_mb)?)?
+        };
+        Ok(FitReport { objective: dual.objective(), iterations, stop })
+    }
+
+    /// Takes a feasible solution to the optimum. Returns the steps taken and why they ended.
+    pub(crate) fn resume(
+        &self,
+        dual: &mut Dual,
+        rows: &mut dyn Rows,
+        Workspace { set, block, changes, smo, newton }: &mut Workspace,
+        control: &Control,
+    ) -> Result<(usize, StopReason)> {
+        let mut iterations = 0;
+        set.clear();
+        loop {
+            let (top, bottom) = dual.extremes();
+            let gap = top - bottom;
+            if gap < self.tolerance {
+                return Ok((iterations, StopReason::Converged));
+            } else if iterations >= self.iterations {
+                return Ok((iterations, StopReason::Limit));
+            }
+            control.check()?;
+            let complete = working_set::select(dual, top, bottom, set);
+            let kernel = rows.block(set, block)?;
+            // A block that leaves violators out is not worth solving closely.
+            let target = (0.9 * self.tolerance).max(gap * if complete { 1e-4 } else { 0.1 });
+            smo.load(dual, set, kernel, (top + bottom) / 2.0);
+            iterations += smo.solve(kernel, target as f32, self.iterations - iterations, newton);
+
+            changes.clear();
+            for (&i, &weight) in set.iter().zip(&smo.weights) {
+                if weight != dual.weights[i] {
+                    changes.push((i, weight - dual.weights[i]));
+                    dual.weights[i] = weight;
+                }
+            }
+            if changes.is_empty() {
+                return Ok((iterations, StopReason::Stagnated));
+            }
+            rows.subtract(changes, &mut dual.gradient)?;
+        }
+    }
+}

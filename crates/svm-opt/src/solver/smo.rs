@@ -1,0 +1,144 @@
+//! SMO with second-order working sets (Fan, Chen and Lin 2005) on one dense block.
+
+use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*, u32x16};
+
+use super::Dual;
+use super::newton::Newton;
+
+/// A variable's index rides in the low bits of its score, so one maximum finds both.
+pub(crate) const MOST_VARIABLES: usize = 1024;
+const INDEX: u32 = MOST_VARIABLES as u32 - 1;
+/// Added to the gradient of a variable that cannot move one way, to rule it out.
+const BARRED: f32 = -1e30;
+/// The curvature assumed where the kernel gives none.
+const LEAST_CURVATURE: f32 = 1e-12;
+
+/// The length of a kernel row of `count` variables: whole vectors, the spare lanes finite.
+pub(crate) fn padded(count: usize) -> usize {
+    count.next_multiple_of(16)
+}
+
+/// The variables of one block. The `f32` lists are padded.
+#[derive(Debug, Default)]
+pub(super) struct Smo {
+    pub(super) weights: Vec<f64>,
+    pub(super) low: Vec<f64>,
+    pub(super) high: Vec<f64>,
+    pub(super) gradient: Vec<f32>,
+    diagonal: Vec<f32>,
+    rise_bar: Vec<f32>,
+    fall_bar: Vec<f32>,
+}
+
+impl Smo {
+    /// Copies `set` out of `dual`. Measuring the gradient from `centre` gives `f32` its full
+    /// precision where the violators are.
+    pub(super) fn load(&mut self, dual: &Dual, set: &[usize], kernel: &[f32], centre: f64) {
+        let len = padded(set.len());
+        for (own, all) in [(&mut self.weights, &dual.weights), (&mut self.low, &dual.low), (&mut self.high, &dual.high)] {
+            own.clear();
+            own.extend(set.iter().map(|&i| all[i]));
+        }
+        for (list, spare) in [(&mut self.gradient, 0.0), (&mut self.diagonal, 0.0), (&mut self.rise_bar, BARRED), (&mut self.fall_bar, BARRED)] {
+            list.clear();
+            list.resize(len, spare);
+        }
+        for (k, &i) in set.iter().enumerate() {
+            self.gradient[k] = (dual.gradient[i] - centre).clamp(-1e12, 1e12) as f32;
+            self.diagonal[k] = kernel[k * len + k];
+            self.place(k, self.weights[k]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn place(&mut self, k: usize, weight: f64) {
+        self.weights[k] = weight;
+        self.rise_bar[k] = if weight < self.high[k] { 0.0 } else { BARRED };
+        self.fall_bar[k] = if weight > self.low[k] { 0.0 } else { BARRED };
+    }
+
+    /// Works towards a gap below `target` in at most `limit` steps, and returns the steps taken.
+    /// It returns early so that the caller can shrink the block.
+    pub(super) fn solve(&mut self, kernel: &[f32], target: f32, limit: usize, newton: &mut Newton) -> usize {
+        let burst = self.weights.len().max(32);
+        let mut steps = 0;
+        for _ in 0..4 {
+            let allowed = burst.min(limit - steps);
+            let taken = dispatch!(Level::new(), simd => self.steps(simd, kernel, target, allowed));
+            steps += taken;
+            if taken < burst {
+                break;
+            }
+            newton.step(self, kernel, steps);
+        }
+        steps
+    }
+
+    #[inline(always)]
+    fn steps<S: Simd>(&mut self, simd: S, kernel: &[f32], target: f32, limit: usize) -> usize {
+        let len = self.gradient.len();
+        let row = |k: usize| &kernel[k * len..][..len];
+        let mut i = self.advance(simd, 0.0, row(0), row(0));
+        for step in 0..limit {
+            if self.rise_bar[i] != 0.0 {
+                return step;
+            }
+            let (j, gap) = self.partner(simd, i, row(i));
+            let slope = self.gradient[i] - self.gradient[j];
+            if !(gap >= target && slope > 0.0 && self.fall_bar[j] == 0.0) {
+                return step;
+            }
+            let curvature = (self.diagonal[i] + self.diagonal[j] - 2.0 * row(i)[j]).max(LEAST_CURVATURE);
+            let (above, below) = (self.high[i] - self.weights[i], self.weights[j] - self.low[j]);
+            let size = f64::from(slope / curvature).min(above).min(below);
+            self.place(i, if size == above { self.high[i] } else { self.weights[i] + size });
+            self.place(j, if size == below { self.low[j] } else { self.weights[j] - size });
+            i = self.advance(simd, size as f32, row(i), row(j));
+        }
+        limit
+    }
+
+    /// Updates the gradient for a step, and returns the variable that most wants to rise.
+    #[inline(always)]
+    fn advance<S: Simd>(&mut self, simd: S, size: f32, up: &[f32], down: &[f32]) -> usize {
+        let (mut best, mut index) = (f32x16::splat(simd, f32::MIN), u32x16::from_fn(simd, |lane| lane as u32));
+        let rows = up.as_chunks::<16>().0.iter().zip(down.as_chunks::<16>().0);
+        let own = self.gradient.as_chunks_mut::<16>().0.iter_mut().zip(self.rise_bar.as_chunks::<16>().0);
+        for ((gradient, bar), (up, down)) in own.zip(rows) {
+            let change = f32x16::load_array_ref(simd, down) - f32x16::load_array_ref(simd, up);
+            let new = change.mul_add(size, f32x16::load_array_ref(simd, gradient));
+            new.store_array(gradient);
+            best = best.max(tagged(new + f32x16::load_array_ref(simd, bar), index));
+            index += 16;
+        }
+        self.untag(best)
+    }
+
+    /// The variable whose fall, with the rise of `i`, gains most; and the largest violation.
+    #[inline(always)]
+    fn partner<S: Simd>(&self, simd: S, i: usize, row: &[f32]) -> (usize, f32) {
+        let (top, own) = (f32x16::splat(simd, self.gradient[i]), self.diagonal[i]);
+        let zero = f32x16::splat(simd, 0.0);
+        let (mut best, mut gap, mut index) = (zero, zero, u32x16::from_fn(simd, |lane| lane as u32));
+        let slopes = self.gradient.as_chunks::<16>().0.iter().zip(self.fall_bar.as_chunks::<16>().0);
+        let curves = self.diagonal.as_chunks::<16>().0.iter().zip(row.as_chunks::<16>().0);
+        for ((gradient, bar), (diagonal, row)) in slopes.zip(curves) {
+            let slope = (top - f32x16::load_array_ref(simd, gradient) + f32x16::load_array_ref(simd, bar)).max(zero);
+            let curvature = f32x16::load_array_ref(simd, row).mul_add(-2.0, f32x16::load_array_ref(simd, diagonal) + own);
+            gap = gap.max(slope);
+            best = best.max(tagged(slope * slope / curvature.max(LEAST_CURVATURE), index));
+            index += 16;
+        }
+        (self.untag(best), gap.reduce_max())
+    }
+
+    #[inline(always)]
+    fn untag<S: Simd>(&self, best: f32x16<S>) -> usize {
+        ((best.reduce_max().to_bits() & INDEX) as usize).min(self.weights.len() - 1)
+    }
+}
+
+#[inline(always)]
+fn tagged<S: Simd>(score: f32x16<S>, index: u32x16<S>) -> f32x16<S> {
+    f32x16::from_bits((score.to_bits() & !INDEX) | index)
+}
