@@ -1,1 +1,14 @@
-//! Haar, PCA, dictionary pair learning and collaborative classifiers.
+#![doc = include_str!("../README.md")]
+
+mod collaborative;
+mod haar;
+mod pair;
+mod pca;
+mod rules;
+
+pub use bearingdx_core::{Control, DMatrix, Error, Projection, Result, StopReason, columns, prelude};
+pub use collaborative::{Collaborative, CollaborativeScratch};
+pub use haar::{Haar, Keep};
+pub use pair::{DictionaryPair, DplParams, FitReport};
+pub use pca::{Components, Pca, PcaParams};
+pub use rules::{CrcParams, FusedParams, SrcParams, ridge};

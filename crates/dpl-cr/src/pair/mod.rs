@@ -1,0 +1,7 @@
+//! Projective dictionary pair learning.
+
+mod learn;
+mod params;
+mod synthesis;
+
+pub use params::{DictionaryPair, DplParams, FitReport};

@@ -1,0 +1,149 @@
+use std::borrow::Borrow;
+use std::slice;
+
+use bearingdx_core::linalg::Factor::{Plain, Transposed};
+use bearingdx_core::{Control, DMatrix, Encoder, Fit, Projection, Result, TrainingSet};
+use bearingdx_core::{check, linalg, simd};
+
+/// A direction with less than this share of the first one's variance is rounding error.
+const RANK_TOLERANCE: f64 = 1e-13;
+
+/// Principal component analysis.
+///
+/// It finds the orthonormal directions that keep the most variance, from the eigenvectors of the
+/// smaller of `X X'` and `X' X`. For `m` the smaller and `n` the larger of samples and features,
+/// the cost is `O(m^2 n + m^3)`. Each direction's largest entry is positive, as in scikit-learn.
+///
+/// ```
+/// use dpl_cr::{Components, PcaParams, prelude::*};
+/// let samples = [vec![1.0, 2.0], vec![2.0, 4.0], vec![3.0, 6.0]];
+/// let params = PcaParams { components: Components::Variance(0.99), centre: true };
+/// let pca = params.fit(&TrainingSet::unlabelled(&samples)?)?;
+/// assert_eq!(pca.encode(&[2.0, 4.0])?, [0.0]);
+/// # Ok::<(), dpl_cr::Error>(())
+/// ```
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(default, deny_unknown_fields))]
+pub struct PcaParams {
+    /// How many directions to keep. There are never more than the data's rank.
+    pub components: Components,
+    /// Whether to take out the mean first.
+    pub centre: bool,
+}
+
+/// How many principal directions to keep.
+#[derive(Debug, Clone, Copy, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "kebab-case"))]
+pub enum Components {
+    /// This many.
+    Count(usize),
+    /// The fewest that explain this share of the variance.
+    Variance(f64),
+}
+
+/// Fitted principal directions.
+#[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Pca {
+    mean: Vec<f64>,
+    directions: Projection,
+    shares: Vec<f64>,
+}
+
+impl Default for PcaParams {
+    fn default() -> Self {
+        Self { components: Components::Variance(0.99), centre: true }
+    }
+}
+
+impl Components {
+    fn of(self, variances: &[f64]) -> usize {
+        let rank = variances.partition_point(|&variance| variance > RANK_TOLERANCE * variances[0]);
+        rank.min(match self {
+            Self::Count(count) => count,
+            Self::Variance(share) => {
+                let mut missing = share * variances.iter().sum::<f64>();
+                let needed = |variance: &&f64| {
+                    missing -= **variance;
+                    missing > 0.0
+                };
+                variances.iter().take_while(needed).count() + 1
+            }
+        })
+    }
+}
+
+impl Fit for PcaParams {
+    type Model = Pca;
+
+    fn fit_with(&self, data: &TrainingSet<'_>, control: &Control) -> Result<Pca> {
+        match self.components {
+            Components::Count(count) => check::count("components", count, 1..=usize::MAX)?,
+            Components::Variance(share) => check::within("the share of variance", share, 1e-9..=1.0)?,
+        }
+        let stage = control.stage("finding principal components", 2);
+        let mut samples = linalg::from_columns(data.inputs())?;
+        let (features, count) = samples.shape();
+        let mut mean = vec![0.0; features];
+        if self.centre {
+            // Averaging differences from one sample gives a constant feature exactly.
+            let first = data.inputs()[0];
+            for sample in data.inputs() {
+                mean.iter_mut().zip(sample.iter().zip(first)).for_each(|(sum, (a, b))| *sum += a - b);
+            }
+            mean.iter_mut().zip(first).for_each(|(mean, first)| *mean = first + *mean / count as f64);
+            samples.as_mut_slice().chunks_mut(features).for_each(|sample| simd::axpy(-1.0, &mean, sample));
+        }
+        let wide = features > count;
+        let scatter = linalg::gram(if wide { Plain(&samples) } else { Transposed(&samples) });
+        let total = scatter.trace();
+        check::that(total > 0.0, "the samples do not vary, so they have no principal components")?;
+        stage.step()?;
+
+        let (variances, mut directions) = linalg::leading_eigenvectors(scatter, |values| self.components.of(values))?;
+        if wide {
+            directions = linalg::product(Plain(&samples), Plain(&directions))?;
+        }
+        for direction in directions.as_mut_slice().chunks_mut(features) {
+            simd::normalise(direction);
+            if direction.iter().fold(0.0_f64, |top, &v| if v.abs() > top.abs() { v } else { top }) < 0.0 {
+                direction.iter_mut().for_each(|value| *value = -*value);
+            }
+        }
+        stage.step()?;
+        let shares = variances[..directions.ncols()].iter().map(|variance| variance / total).collect();
+        Ok(Pca { mean, directions: Projection::on_columns(&directions)?, shares })
+    }
+}
+
+impl Pca {
+    /// The directions, as columns.
+    pub fn directions(&self) -> DMatrix<f64> {
+        self.directions.directions()
+    }
+
+    /// What is taken from an input first: the training mean, or zeros.
+    pub fn mean(&self) -> &[f64] {
+        &self.mean
+    }
+
+    /// The share of the training variance along each direction.
+    pub fn explained(&self) -> &[f64] {
+        &self.shares
+    }
+}
+
+impl Encoder for Pca {
+    type Item = f64;
+    type Scratch = Vec<Vec<f64>>;
+
+    fn encode_into(&self, input: &[f64], scratch: &mut Self::Scratch, code: &mut Vec<f64>) -> Result<()> {
+        self.encode_block(&[input], scratch, slice::from_mut(code))
+    }
+
+    fn encode_block<B: Borrow<[f64]>>(&self, inputs: &[B], centred: &mut Self::Scratch, codes: &mut [Vec<f64>]) -> Result<()> {
+        self.directions.encode_block(bearingdx_core::centred(inputs, &self.mean, centred)?, &mut (), codes)
+    }
+}
