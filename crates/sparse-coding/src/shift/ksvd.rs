@@ -21,7 +21,7 @@ use crate::learning::{DUPLICATE, FitReport, Round, total_energy};
 /// ```
 /// use sparse_coding::{Control, SiKsvdParams};
 /// let ring = |t: usize| (-0.2 * t as f64).exp() * (1.1 * t as f64).sin();
-/// let signal: Vec<f64> = (0..4000).map(|t| ring(t % 97)).collect();
+/// let signal: Vec<f64> = (0..4000).map(|t| ring((t + 50) % 97)).collect();
 /// let params = SiKsvdParams { atoms: 1, atom_len: 32, sparsity: Some(42), ..Default::default() };
 /// let learned = params.learn(&[&signal], &Control::default())?;
 /// assert!(learned.report.rounds.last().unwrap().updated < 0.01);

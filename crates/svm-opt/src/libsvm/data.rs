@@ -34,10 +34,10 @@ impl Data {
         let (samples, mut text) = (columns(&self.samples), String::new());
         check::size("the list of classes", self.classes.len(), samples.len())?;
         check::samples(&samples)?;
-        for (sample, &class) in samples.iter().zip(&self.classes) {
+        for (index, (sample, &class)) in samples.iter().zip(&self.classes).enumerate() {
             let label = self.labels.get(class).ok_or_else(|| Error::Data(format!("class {class} has no label")))?;
             text += &label.to_string();
-            text::push_vector(&mut text, sample);
+            text::push_vector(&mut text, sample, index == 0);
         }
         writer.write_all(text.as_bytes()).map_err(Error::other)
     }

@@ -140,7 +140,7 @@ fn model_text(kind: &str, expansion: &Expansion, weights: &[Vec<f64>], biases: &
     let mut text = format!("svm_type {kind}\nkernel_type {kernel}\nnr_class {count}\ntotal_sv {total}\n{rho}{classes}SV\n");
     for (index, vector) in columns(&expansion.vectors).into_iter().enumerate() {
         text += line("", weights.iter().map(|row| row[index])).trim();
-        text::push_vector(&mut text, vector);
+        text::push_vector(&mut text, vector, index == 0);
     }
     text
 }

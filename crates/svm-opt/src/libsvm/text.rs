@@ -81,10 +81,10 @@ impl Vectors {
 }
 
 /// Appends a vector's `index:value` words and ends the line. Zeros are left out, but for the last
-/// feature, which tells a reader how many there are.
-pub(super) fn push_vector(text: &mut String, vector: &[f64]) {
+/// feature of the `first` vector, which tells a reader how many there are.
+pub(super) fn push_vector(text: &mut String, vector: &[f64], first: bool) {
     for (index, value) in vector.iter().enumerate() {
-        if *value != 0.0 || index + 1 == vector.len() {
+        if *value != 0.0 || (first && index + 1 == vector.len()) {
             let _ = write!(text, " {}:{value:?}", index + 1);
         }
     }
