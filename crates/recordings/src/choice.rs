@@ -63,7 +63,7 @@ pub(crate) fn choose(columns: &Columns, axes: &[bool], wanted: Option<&str>) -> 
                     list[only].name
                 )))
             }
-            [only] => Ok(only),
+            [only] if list[only].samples.is_some() => Ok(only),
             _ => Err(Cause::SeveralChannels { channels: channels() }),
         };
     };

@@ -6,6 +6,7 @@ use crate::clock::Clock;
 use crate::error::{Parsed, Place};
 use crate::limits::{self, Limit};
 use crate::names::{self, Meaning};
+use crate::quality::Outline;
 use crate::rate::Rate;
 use crate::warning::Warning;
 
@@ -36,6 +37,7 @@ pub(crate) struct Column {
     pub(crate) rate: Option<Rate>,
     pub(crate) len: u64,
     pub(crate) samples: Option<Vec<f64>>,
+    pub(crate) outline: Outline,
     /// Absent where the format rules out that this is time or an index.
     pub(crate) clock: Option<Clock>,
     pub(crate) warnings: Vec<Warning>,
@@ -56,6 +58,7 @@ impl Column {
             rate: None,
             len: 0,
             samples: None,
+            outline: Outline::default(),
             clock: Some(Clock::default()),
             warnings: Vec::new(),
         }
@@ -75,7 +78,7 @@ impl Column {
         self.clock.as_ref().is_some_and(Clock::rises)
     }
 
-    fn is_surely_signal(&self) -> bool {
+    pub(crate) fn is_surely_signal(&self) -> bool {
         !matches!(self.meaning, Meaning::Time | Meaning::Index)
             && self.len > 0
             && self.clock.as_ref().is_none_or(Clock::is_ruled_out)
@@ -100,15 +103,35 @@ impl Column {
     }
 
     pub(crate) fn extend(&mut self, values: &[f64]) -> io::Result<()> {
-        self.len += values.len() as u64;
+        self.append(values.len(), &mut Vec::new(), |to| to.extend_from_slice(values))
+    }
+
+    /// Takes the `count` values that `write` appends: straight to the samples, if they are kept.
+    pub(crate) fn append(
+        &mut self,
+        count: usize,
+        scratch: &mut Vec<f64>,
+        write: impl FnOnce(&mut Vec<f64>),
+    ) -> io::Result<()> {
+        scratch.clear();
+        let values = self.samples.as_mut().unwrap_or(scratch);
+        let start = values.len();
+        values.try_reserve(count)?;
+        write(values);
+        self.len += count as u64;
         if let Some(clock) = &mut self.clock {
-            clock.extend(values);
+            clock.extend(&values[start..]);
         }
-        if let Some(samples) = &mut self.samples {
-            samples.try_reserve(values.len())?;
-            samples.extend_from_slice(values);
+        if let Some(samples) = &self.samples {
+            self.outline.follow(samples);
         }
         Ok(())
+    }
+
+    /// Changes the samples that were kept, as a format's scaling asks.
+    pub(crate) fn rescale(&mut self, scale: impl FnOnce(&mut [f64])) {
+        scale(self.samples.as_deref_mut().unwrap_or_default());
+        self.outline = Outline::default();
     }
 }
 
@@ -187,11 +210,19 @@ impl<'a> Columns<'a> {
 
     /// Makes room for samples that a header announces, as far as the file's size vouches for them.
     pub(crate) fn expect(&mut self, index: usize, count: u64) -> Parsed<()> {
-        let Some(samples) = &mut self.list[index].samples else { return Ok(()) };
-        let vouched = self.file_bytes.saturating_sub(self.promised).min(count);
+        if self.list[index].samples.is_some() {
+            let vouched = self.file_bytes.saturating_sub(self.promised);
+            let room = self.promise(count)?.min(vouched.try_into().unwrap_or(usize::MAX));
+            let samples = self.list[index].samples.get_or_insert_default();
+            samples.try_reserve(room).map_err(io::Error::from)?;
+        }
+        Ok(())
+    }
+
+    /// Counts samples that are about to be kept against the limit.
+    pub(crate) fn promise(&mut self, count: u64) -> Parsed<usize> {
         self.promised = self.promised.saturating_add(count);
-        Limit::samples(self.file_bytes).check(self.promised)?;
-        Ok(samples.try_reserve(vouched as usize).map_err(io::Error::from)?)
+        Limit::samples(self.file_bytes).check(self.promised).map(|_| count as usize)
     }
 
     /// When the only signal is wanted and one of `recent` is a signal, lets the others' samples go:

@@ -1,9 +1,14 @@
 //! Reads binary samples that stand side by side in frames of equal size.
 
+use std::io;
+
 use crate::columns::Columns;
 use crate::error::Parsed;
 use crate::number::{Number, Order};
 use crate::stream::Stream;
+
+/// The bytes of one read, which stay in the cache while they are decoded.
+const READ: usize = 1 << 17;
 
 /// Where one column's number stands in each frame.
 #[derive(Debug, Clone, Copy)]
@@ -32,7 +37,7 @@ impl Columns<'_> {
         let mut done = 0;
         while done < frames && lanes.iter().any(|lane| self.list[lane.column].is_needed()) {
             // A short first read tells signals from time before much is inflated or reserved.
-            let most = if done == 0 { 1 << 11 } else { 1 << 17 };
+            let most = if done == 0 { 1 << 11 } else { READ };
             let count = (frames - done).min((most / stride).max(1) as u64);
             let length = count as usize * stride;
             bytes.resize(length.max(bytes.len()), 0);
@@ -40,15 +45,21 @@ impl Columns<'_> {
             for &Lane { column, offset, storage: (number, order) } in lanes {
                 let column = &mut self.list[column];
                 if column.is_needed() {
-                    values.clear();
-                    number.decode(order, &bytes[offset..length], stride, &mut values);
-                    column.extend(&values)?;
+                    column.append(count as usize, &mut values, |to| {
+                        number.decode(order, &bytes[offset..length], stride, to);
+                    })?;
                 } else {
                     column.len += count;
                 }
             }
             self.narrow(lanes.iter().map(|lane| lane.column));
             if done == 0 {
+                if let [lane] = lanes
+                    && self.read_in_place(stream, lane, stride, frames - count)?
+                {
+                    done = frames;
+                    break;
+                }
                 lanes.iter().try_for_each(|lane| self.expect(lane.column, frames - count))?;
             }
             done += count;
@@ -57,5 +68,37 @@ impl Columns<'_> {
         lanes.iter().for_each(|lane| self.list[lane.column].len += frames - done);
         self.scratch = (bytes, values);
         Ok(())
+    }
+
+    /// Reads a long vector of this machine's own doubles without a buffer in between, if it is one.
+    fn read_in_place(
+        &mut self,
+        stream: &mut Stream,
+        lane: &Lane,
+        stride: usize,
+        frames: u64,
+    ) -> Parsed<bool> {
+        let native = if cfg!(target_endian = "big") { Order::Big } else { Order::Little };
+        let column = &self.list[lane.column];
+        let is_plain =
+            lane.storage == (Number::F64, native) && stride == 8 && column.is_surely_signal();
+        let is_long = (16 * column.len..self.file_bytes / 8).contains(&frames);
+        if !(is_plain && is_long && column.samples.is_some()) {
+            return Ok(false);
+        }
+        let frames = self.promise(frames)?;
+        let column = &mut self.list[lane.column];
+        let start = column.samples.take().unwrap_or_default();
+        // The system hands out zeroed memory without touching it.
+        let mut samples = bytemuck::try_zeroed_vec(start.len() + frames)
+            .map_err(|()| io::Error::from(io::ErrorKind::OutOfMemory))?;
+        samples[..start.len()].copy_from_slice(&start);
+        for from in (start.len()..samples.len()).step_by(READ / 8) {
+            let to = samples.len().min(from + READ / 8);
+            stream.fill(bytemuck::cast_slice_mut(&mut samples[from..to]))?;
+            column.outline.follow(&samples[..to]);
+        }
+        (column.len, column.samples) = (samples.len() as u64, Some(samples));
+        Ok(true)
     }
 }

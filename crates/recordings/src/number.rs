@@ -119,8 +119,8 @@ impl Run<'_> {
             }
             little(bytes)
         };
-        if self.stride == N {
-            out.extend(self.bytes.as_chunks().0.iter().map(convert));
+        if self.stride == N && self.order == Order::Little {
+            out.extend(self.bytes.as_chunks().0.iter().map(|bytes| little(*bytes)));
         } else {
             out.extend(self.bytes.chunks(self.stride).filter_map(<[u8]>::first_chunk).map(convert));
         }

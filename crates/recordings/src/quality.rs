@@ -4,22 +4,57 @@ use crate::error::Place;
 use crate::warning::Warning;
 
 const LANES: usize = 8;
-/// Samples are compared a block at a time, which the compiler turns into vector code.
-const BLOCK: usize = 64;
+/// The samples that one entry of an outline covers.
+const BLOCK: usize = 128;
 
-pub(crate) fn examine(samples: &[f64]) -> Vec<Warning> {
-    let Some((low, high)) = range(samples) else {
-        let bad = samples.iter().enumerate().find(|(_, value)| !value.is_finite());
-        return Vec::from_iter(bad.map(|(index, value)| Warning::BadSample {
-            place: sample(index),
-            detail: format!("is {value}"),
-        }));
-    };
-    if low == high || has_few_levels(samples) {
-        return vec![Warning::Silent];
+/// The lowest and the highest value of each block of samples, or NaN if one is not finite.
+///
+/// It is drawn while the samples are still in the cache, and spares later passes over them.
+#[derive(Debug, Default)]
+pub(crate) struct Outline(Vec<[f64; 2]>);
+
+impl Outline {
+    /// Adds the whole blocks that are new since the last call.
+    pub(crate) fn follow(&mut self, samples: &[f64]) {
+        self.0.extend(samples.as_chunks().0[self.0.len()..].iter().map(range));
     }
-    let clipped = (samples.len() >= BLOCK).then(|| clipping(samples, low, high)).flatten();
-    clipped.into_iter().chain(dropout(samples, low, high)).collect()
+
+    pub(crate) fn examine(mut self, samples: &[f64]) -> Vec<Warning> {
+        self.follow(samples);
+        if let rest @ [first, ..] = samples.as_chunks::<BLOCK>().1 {
+            let mut padded = [*first; BLOCK];
+            padded[..rest.len()].copy_from_slice(rest);
+            self.0.push(range(&padded));
+        }
+        if self.0.iter().any(|[low, _]| low.is_nan())
+            && let Some(index) = samples.iter().position(|value| !value.is_finite())
+        {
+            let detail = format!("is {}", samples[index]);
+            return vec![Warning::BadSample { place: sample(index), detail }];
+        }
+        let low = self.0.iter().fold(f64::INFINITY, |low, block| low.min(block[0]));
+        let high = self.0.iter().fold(f64::NEG_INFINITY, |high, block| high.max(block[1]));
+        if low == high || has_few_levels(samples) {
+            return vec![Warning::Silent];
+        }
+        let clipped = clipping(samples, &self.0, low, high).filter(|_| samples.len() >= BLOCK);
+        clipped.into_iter().chain(dropout(samples, &self.0, low, high)).collect()
+    }
+}
+
+/// Separate lanes, and comparisons in place of `min`, let the compiler use vector instructions.
+fn range(block: &[f64; BLOCK]) -> [f64; 2] {
+    let (mut low, mut high, mut poison) = ([block[0]; LANES], [block[0]; LANES], [0.0; LANES]);
+    for values in block.as_chunks::<LANES>().0 {
+        for (lane, &value) in values.iter().enumerate() {
+            low[lane] = if low[lane] < value { low[lane] } else { value };
+            high[lane] = if high[lane] > value { high[lane] } else { value };
+            poison[lane] += value * 0.0;
+        }
+    }
+    let low = low.into_iter().fold(block[0], |a, b| if a < b { a } else { b });
+    let high = high.into_iter().fold(block[0], |a, b| if a > b { a } else { b });
+    [low + poison.iter().sum::<f64>(), high]
 }
 
 /// A stopped machine or an unplugged sensor only stirs the converter's last bit or two.
@@ -38,35 +73,15 @@ fn sample(index: usize) -> Place {
     Place::Sample(index as u64 + 1)
 }
 
-/// The lowest and the highest value, if there are samples and all are finite.
-fn range(samples: &[f64]) -> Option<(f64, f64)> {
-    let first = *samples.first()?;
-    let (mut low, mut high, mut poison) = ([first; LANES], [first; LANES], [0.0; LANES]);
-    let (blocks, rest) = samples.as_chunks::<LANES>();
-    let mut last = [first; LANES];
-    last[..rest.len()].copy_from_slice(rest);
-    let mut add = |block: &[f64; LANES]| {
-        for (lane, &value) in block.iter().enumerate() {
-            low[lane] = if value < low[lane] { value } else { low[lane] };
-            high[lane] = if value > high[lane] { value } else { high[lane] };
-            poison[lane] += value * 0.0;
-        }
-    };
-    blocks.iter().for_each(&mut add);
-    add(&last);
-    (poison == [0.0; LANES])
-        .then(|| (low.into_iter().fold(first, f64::min), high.into_iter().fold(first, f64::max)))
-}
-
 /// An unclipped signal thins out towards its peaks. A clipped one has more samples on its
 /// limit than just inside it, and some of them side by side.
-fn clipping(samples: &[f64], low: f64, high: f64) -> Option<Warning> {
+fn clipping(samples: &[f64], outline: &[[f64; 2]], low: f64, high: f64) -> Option<Warning> {
     let margin = (high / 2.0 - low / 2.0) / 50.0;
     let (mut at, mut near, mut paired) = ([0usize; 2], [0usize; 2], [false; 2]);
     let mut first = [usize::MAX; 2];
-    for (number, block) in samples.chunks(BLOCK).enumerate() {
+    for (number, (block, ends)) in samples.chunks(BLOCK).zip(outline).enumerate() {
         let outer = |value: f64| (value <= low + margin) | (value >= high - margin);
-        if !block.iter().fold(false, |any, &value| any | outer(value)) {
+        if !ends.iter().copied().any(outer) {
             continue;
         }
         for (index, &value) in (number * BLOCK..).zip(block).filter(|(_, value)| outer(**value)) {
@@ -98,21 +113,20 @@ fn spans_converter(samples: &[f64], low: f64, high: f64) -> bool {
 }
 
 /// The longest stretch of equal samples between the limits, if it is long enough to matter.
-fn dropout(samples: &[f64], low: f64, high: f64) -> Option<Warning> {
-    const SHORTEST: usize = 4 * BLOCK;
-    let (mut longest, mut index) = (0..0, 0);
-    while index + BLOCK < samples.len() {
-        let value = samples[index];
-        if samples[index + BLOCK] == value && value != low && value != high {
+fn dropout(samples: &[f64], outline: &[[f64; 2]], low: f64, high: f64) -> Option<Warning> {
+    let mut longest = 0..0;
+    let mut end = 0;
+    for (number, &[value, highest]) in outline.iter().enumerate() {
+        let index = number * BLOCK;
+        if index >= end && value == highest && value != low && value != high {
             let same = |other: &&f64| **other == value;
             let start = index - samples[..index].iter().rev().take_while(same).count();
-            index += samples[index..].iter().take_while(same).count();
-            if index - start > longest.len() {
-                longest = start..index;
+            end = index + samples[index..].iter().take_while(same).count();
+            if end - start > longest.len() {
+                longest = start..end;
             }
         }
-        index += BLOCK;
     }
-    (longest.len() >= SHORTEST)
+    (longest.len() >= 2 * BLOCK)
         .then(|| Warning::Dropout { samples: longest.len(), place: sample(longest.start) })
 }

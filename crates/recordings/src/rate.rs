@@ -61,6 +61,10 @@ impl Rate {
                 "time has no unit and is read as seconds, which gives only {hz} Hz; \
                  if it is in another unit, give the rate"
             ))),
+            Self::Known { hz, doubt, .. } if *doubt > 0.006 => Some(Warning::Note(format!(
+                "the file's times are rounded, so its rate of {hz} Hz may be {}% off",
+                clock::round(100.0 * doubt, 1)
+            ))),
             Self::Uneven { place, detail, .. } => {
                 Some(Warning::Gap { place: *place, detail: detail.clone() })
             }
@@ -189,13 +193,15 @@ fn innermost<'a>(all: impl Iterator<Item = (usize, &'a String, Rate)> + Clone) -
     })
 }
 
-/// What an axis says of the rate, unless it is an index or measures something other than time.
+/// What an axis says of the rate, unless it measures something other than time.
 fn from_clock(columns: &Columns, column: &Column) -> Option<Rate> {
     let is_time = matches!(column.meaning, Meaning::Time | Meaning::MaybeTime);
-    if !is_time && (column.named || column.table.is_none()) {
+    let clock: &Clock = column.clock.as_ref()?;
+    // A counter gives no rate, but it shows where rows were lost.
+    let counts = clock.least_step() == 1.0 && matches!(clock.pace(), Pace::Uneven { .. });
+    if !is_time && (column.named && !counts || column.table.is_none()) {
         return None;
     }
-    let clock: &Clock = column.clock.as_ref()?;
     let (name, seconds) = (&column.name, column.seconds.or(clock.epoch_unit()));
     Some(match clock.pace() {
         Pace::Still => Rate::Unknown(format!("the time in column {name:?} never moves")),

@@ -9,7 +9,7 @@ use crate::error::{Cause, Error, Parsed, Result};
 use crate::rate::Rates;
 use crate::stream::Source;
 use crate::warning::Warning;
-use crate::{choice, formats, limits, quality};
+use crate::{choice, formats, limits};
 
 /// Every signal of a file.
 #[derive(Debug, Clone, PartialEq)]
@@ -157,7 +157,7 @@ fn take(columns: &mut Columns, index: usize) -> (Vec<f64>, Vec<Warning>) {
         warnings.push(Warning::Rising);
     }
     if !warnings.iter().any(|warning| matches!(warning, Warning::BadSample { .. })) {
-        warnings.extend(quality::examine(&samples));
+        warnings.extend(std::mem::take(&mut column.outline).examine(&samples));
     }
     (samples, warnings)
 }

@@ -274,14 +274,7 @@ impl Run {
                 {
                     None
                 }
-                (_, Some(((_, doubt), hz)), _) => {
-                    if doubt > 0.006 {
-                        let percent = clock::round(100.0 * doubt, 1);
-                        let note = format!("Delta_X is rounded, so the rate may be {percent}% off");
-                        column.warnings.push(Warning::Note(note));
-                    }
-                    Some(Rate::Known { hz, doubt, assumed: false })
-                }
+                (_, Some(((_, doubt), hz)), _) => Some(Rate::Known { hz, doubt, assumed: false }),
             };
         }
         self.table.finish(columns);

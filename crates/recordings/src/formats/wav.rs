@@ -46,9 +46,7 @@ pub(super) fn read(mut source: Box<dyn Source>, columns: &mut Columns) -> Parsed
     }
     let (lanes, stride) = frames::packed(0, coding.channels, (coding.number, coding.order));
     columns.read_frames(stream, &lanes, stride, bytes / frame)?;
-    for samples in columns.list.iter_mut().filter_map(|column| column.samples.as_mut()) {
-        coding.scale(samples);
-    }
+    columns.list.iter_mut().for_each(|column| column.rescale(|samples| coding.scale(samples)));
     Ok(())
 }
 

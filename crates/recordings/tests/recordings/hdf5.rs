@@ -74,3 +74,13 @@ fn a_cell_that_holds_itself_is_refused() {
     builder.create_dataset("c").with_path_references(&["c"]);
     assert_refused(load(builder.finish().unwrap(), None, None), &["limit"]);
 }
+
+/// The file is h5py's, with `[1, -2, 3, 0]` in one deflated chunk.
+#[test]
+fn a_chunk_that_claims_gigabytes_is_refused() {
+    let mut file = include_bytes!("../files/chunked.h5").to_vec();
+    assert_signal(load(&*file, None, Some(RATE)), &[1.0, -2.0, 3.0, 0.0], RATE);
+    let size = file.windows(5).position(|bytes| bytes == b"TREE\x01").unwrap() + 24;
+    file[size + 3] = 0xf0;
+    assert_refused(load(file, None, None), &["a dataset claims 40265"]);
+}

@@ -182,6 +182,12 @@ fn what_is_passed_over_is_told() {
 }
 
 #[test]
+fn a_column_without_any_number_is_not_a_signal() {
+    let text = format!("time,spare,accel\n{}", table("T,n/a,X"));
+    assert_signal(load(text, None, None), &noise(LEN, 1), RATE);
+}
+
+#[test]
 fn a_last_row_that_is_cut_short_is_refused() {
     let x = noise(LEN, 1);
     let text = rows(LEN, |at| format!("{:.9},{:.4}", at as f64 / RATE, x[at]));

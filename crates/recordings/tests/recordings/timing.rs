@@ -80,6 +80,8 @@ fn other_uneven_times_are_refused() {
     assert_refused(refusal(|at| at + (at / 10.0).floor()), &["gap"]);
     assert_refused(refusal(|at| at + (at - 2500.0).max(0.0) / 4.0), &["uneven"]);
     assert_refused(refusal(|_| 0.0), &["never moves"]);
+    let counted = timed("Sample", |at| (at + f64::from(at > 9.0)).to_string());
+    assert_says(&load(counted, None, Some(RATE)).unwrap().warnings[0], &["line 12:", "gap"]);
 }
 
 #[test]

@@ -95,6 +95,7 @@ impl Reader<'_, '_> {
         let attributes = dataset.attrs().map_err(damaged)?;
         let shape = dataset.shape().map_err(damaged)?;
         limits::DIMENSIONS.check(shape.len() as u64)?;
+        self.check_storage(dataset)?;
         let class = class(&attributes);
         let kind = match (dataset.dtype().map_err(damaged)?, class) {
             _ if attributes.contains_key("MATLAB_empty") => "empty",
@@ -126,11 +127,27 @@ impl Reader<'_, '_> {
         Ok(())
     }
 
+    /// The library sets memory aside for a chunk's claimed size before it reads the chunk.
+    fn check_storage(&self, dataset: &Dataset) -> Parsed<()> {
+        let chunks =
+            if dataset.is_chunked() { dataset.chunks().map_err(damaged)? } else { Vec::new() };
+        let claimed = chunks.iter().fold(0, |sum, chunk| chunk.storage_size.saturating_add(sum));
+        match self.columns.file_bytes {
+            size if claimed > size => Err(Cause::truncated(
+                Place::Byte(size),
+                format!("a dataset claims {claimed} bytes"),
+            )),
+            _ => Ok(()),
+        }
+    }
+
     /// A dataset can claim any shape, and one chunk any size, without storing a byte.
     fn afford(&mut self, dataset: &Dataset, values: u64) -> Parsed<()> {
         let chunk = dataset.chunk_shape().map_err(damaged)?.map_or(0, |chunk| elements(&chunk));
         self.decoded = self.decoded.saturating_add(values.max(chunk));
-        limits::NAME.check(dataset.element_size().map_err(damaged)?)?;
+        if dataset.element_size().map_err(damaged)? > 8 {
+            return Err(Cause::Unsupported("has numbers of more than 64 bits".into()));
+        }
         Limit::samples(self.columns.file_bytes).check(self.decoded).map(drop)
     }
 
@@ -177,9 +194,8 @@ impl Reader<'_, '_> {
                 for (offset, column) in
                     columns.iter_mut().enumerate().filter(|(_, c)| c.is_needed())
                 {
-                    lane.clear();
-                    lane.extend(block.iter().skip(offset).step_by(lanes));
-                    column.extend(&lane)?;
+                    let slice = block.iter().skip(offset).step_by(lanes);
+                    column.append(slice.len(), &mut lane, |to| to.extend(slice))?;
                 }
             }
             self.columns.narrow(own.clone());

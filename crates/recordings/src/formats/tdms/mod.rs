@@ -151,7 +151,7 @@ impl Reader {
                 ));
             }
             Change::New(index) => {
-                if index.number == Ok(Number::Timestamp) {
+                if index.number == Ok(Number::Timestamp) && column.len == 0 {
                     (column.meaning, column.seconds) = (Meaning::Time, Some(1.0));
                     column.samples = None;
                     column.clock.get_or_insert_default();
@@ -178,20 +178,25 @@ impl Reader {
             let column = &mut columns.list[at];
             let owner = |scope: &[String]| self.owners.get(scope).unwrap_or(&none);
             let number = channel.index.as_ref().map_or(Err("empty"), |index| index.number);
+            if let (Err(kind), 0) = (number, column.len) {
+                let name = column.name.clone();
+                columns.pass_over(name, kind);
+                continue;
+            }
             let owners = [&channel.properties, owner(&column.scope), owner(&[])];
-            match number.and_then(|_| {
-                if column.samples.is_some() { scaling::chain(&owners) } else { Ok(Vec::new()) }
-            }) {
-                Ok(scales) => {
-                    let samples = column.samples.as_deref_mut().unwrap_or_default();
-                    scales.iter().for_each(|scale| scale.apply(samples));
+            match column.samples.is_some().then(|| scaling::chain(&owners)) {
+                Some(Ok(scales)) => {
+                    scales.iter().for_each(|scale| column.rescale(|x| scale.apply(x)))
                 }
-                Err(kind) => {
-                    column.len = 0;
-                    let name = column.name.clone();
-                    columns.pass_over(name, kind);
-                    continue;
+                // Raw values would pass for a measurement.
+                Some(Err(detail)) => {
+                    column.rescale(|samples| samples.fill(f64::NAN));
+                    column.warnings.push(Warning::BadSample {
+                        place: Place::Sample(1),
+                        detail: detail.into(),
+                    });
                 }
+                None => {}
             }
             column.unit = unit(&channel.properties);
             column.rate = channel.rate();

@@ -4,7 +4,7 @@ use super::metadata::Properties;
 
 /// A chain of scales, or a table or a polynomial, is never longer than this in practice.
 const LONGEST: f64 = 4096.0;
-const DAMAGED: &str = "scaled by properties that are incomplete";
+const DAMAGED: &str = "is scaled by properties that are incomplete";
 
 pub(super) enum Scale {
     /// Coefficients, from the constant up.
@@ -58,7 +58,7 @@ pub(super) fn chain(owners: &[&Properties]) -> Result<Vec<Scale>, &'static str> 
             "AdvancedAPI" => Some(Scale::Polynomial(vec![0.0, 1.0])),
             _ => {
                 return Err(
-                    "scaled in a way that is not read (only linear, polynomial and table are)",
+                    "is scaled in a way that is not read (only linear, polynomial and table are)",
                 );
             }
         };

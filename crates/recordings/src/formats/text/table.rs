@@ -128,7 +128,9 @@ impl Table {
         for (at, lane) in block.lanes.into_iter().enumerate() {
             self.join_lane(columns, at, lane)?;
         }
-        columns.narrow(self.first..self.first + self.grid.kinds.len());
+        columns.narrow(
+            (self.first..).zip(&self.states).filter(|(_, state)| state.0).map(|(at, _)| at),
+        );
         (self.rows, self.line) = (rows, self.line + block.lines as u64);
         Ok(())
     }
