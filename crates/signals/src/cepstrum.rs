@@ -1,5 +1,5 @@
+use num_complex::Complex64;
 use realfft::RealFftPlanner;
-use realfft::num_complex::Complex64;
 
 use crate::error::{Error, Result, enough, transform_len};
 use crate::signal::Signal;

@@ -1,20 +1,24 @@
 //! From a segment to its spectrum, and from a band of that to its squared envelope.
 
-use std::f64::consts::PI;
+use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
+use bytemuck::{cast_slice, cast_slice_mut};
+use num_complex::{Complex32, Complex64};
 use realfft::RealToComplex;
 use rustfft::Fft;
-use rustfft::num_complex::{Complex32, Complex64};
 
 use crate::error::{Result, blame};
-use crate::fft::{complex_inverse, fast_len, real_forward, room};
+use crate::fft::{complex_forward, fast_len, real_forward, room};
+use crate::kernels::{conjugate, squares, unpack};
 use crate::stats::{mean, peak_about, sum_by};
 
 /// The equivalent noise bandwidth of a Hann taper, in bins. It is also the factor by which the
 /// taper raises a squared envelope's mean square over its squared mean.
 pub(crate) const HANN_WIDTH: f64 = 1.5;
-const SIZED_BY_PLAN: &str = "the buffers are sized from the plan";
+
+/// Bins of an envelope's spectrum that its mean takes up, under the taper.
+pub(crate) const MEAN_BINS: usize = 2;
 
 #[derive(Debug, Clone, Default)]
 pub(crate) struct Buffers {
@@ -33,16 +37,9 @@ pub(crate) struct Transform {
 
 impl Transform {
     pub(crate) fn new(len: usize) -> Self {
-        // One sine for each block and each place in a block, not for each sample.
-        const BLOCK: usize = 256;
-        let phasor = |index: f64| Complex64::cis(PI * index / len as f64);
-        let within: [_; BLOCK] = std::array::from_fn(|index| phasor(index as f64 + 0.5));
-        let mut taper = vec![0.0; len];
-        for (index, block) in taper.chunks_mut(BLOCK).enumerate() {
-            let start = phasor((index * BLOCK) as f64);
-            block.iter_mut().zip(&within).for_each(|(out, step)| *out = (start * step).im as f32);
-        }
-        Self { taper: taper.into(), fft: real_forward(fast_len(len)) }
+        let step = PI / len as f64;
+        let taper = phasors(step, step / 2.0, len, |phasor| phasor.im);
+        Self { taper, fft: real_forward(fast_len(len)) }
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -88,63 +85,97 @@ impl Transform {
         padded[self.len()..].fill(0.0);
         bins.resize(self.size() / 2 + 1, Complex32::ZERO);
         let scratch = room(&mut buffers.fft, self.fft.get_scratch_len());
-        self.fft.process_with_scratch(padded, bins, scratch).expect(SIZED_BY_PLAN);
+        self.fft.process_with_scratch(padded, bins, scratch).expect("the plan sized the buffers");
         bins.pop();
         Ok(true)
     }
 }
 
-/// Shifts bands of one width down to 0 Hz, where a short inverse FFT gives their envelope.
+/// Shifts bands of one width down to 0 Hz, where a short FFT gives their envelope.
 #[derive(Clone)]
 pub(crate) struct Demodulator {
-    inverse: Arc<dyn Fft<f32>>,
-    forward: Arc<dyn RealToComplex<f32>>,
-    /// How many bins of the envelope's spectrum are free of aliases.
-    pub(crate) reach: usize,
+    to_time: Arc<dyn Fft<f32>>,
+    /// Of half the length, for the real envelope packed in pairs.
+    to_lines: Arc<dyn Fft<f32>>,
+    /// What unpacks that transform, for each bin within reach.
+    twiddles: Arc<[Complex32]>,
 }
 
 impl Demodulator {
-    /// Plans for bands of `width` bins. `reach` is at most that.
+    /// Plans for bands of `width` bins, with `reach` bins of the envelope's spectrum free of
+    /// aliases. `reach` is at most `width`.
     pub(crate) fn new(width: usize, reach: usize) -> Self {
         let size = fast_len(width + reach);
-        Self { inverse: complex_inverse(size), forward: real_forward(size), reach }
+        let twiddles = phasors(-TAU / size as f64, -PI / 2.0, reach, |phasor| phasor);
+        Self { to_time: complex_forward(size), to_lines: complex_forward(size / 2), twiddles }
+    }
+
+    pub(crate) fn reach(&self) -> usize {
+        self.twiddles.len()
     }
 
     /// Leaves the band's squared envelope in `buffers`.
     pub(crate) fn envelope(&self, band: &[Complex32], buffers: &mut Buffers) {
-        let size = self.inverse.len();
-        let shifted = room(&mut buffers.complex, size);
-        shifted[..band.len()].copy_from_slice(band);
+        let shifted = room(&mut buffers.complex, self.to_time.len());
+        // The forward transform of the conjugate has the magnitudes of the inverse.
+        conjugate(band, &mut shifted[..band.len()]);
         shifted[band.len()..].fill(Complex32::ZERO);
-        let both = room(&mut buffers.fft, size + self.inverse.get_outofplace_scratch_len());
-        let (analytic, scratch) = both.split_at_mut(size);
-        self.inverse.process_outofplace_with_scratch(shifted, analytic, scratch);
-        for (out, value) in room(&mut buffers.real, size).iter_mut().zip(analytic) {
-            *out = value.norm_sqr();
-        }
+        let analytic = run(&*self.to_time, shifted, &mut buffers.fft);
+        squares(analytic, &mut cast_slice_mut(shifted)[..analytic.len()]);
     }
 
     /// The mean square of the squared envelope over its squared mean. `None` for an empty band.
     pub(crate) fn peakedness(&self, buffers: &Buffers) -> Option<f64> {
-        let envelope = &buffers.real[..self.inverse.len()];
-        let first = sum_by(envelope, |value| value);
-        let second = sum_by(envelope, |value| value * value);
+        let envelope: &[f32] = cast_slice(&buffers.complex[..self.to_lines.len()]);
+        let first = sum_by(envelope, f64::from);
+        let second = sum_by(envelope, |value| f64::from(value).powi(2));
         (second > 1e-30).then(|| envelope.len() as f64 * second / (first * first))
     }
 
     /// Turns the squared envelope into its spectrum: the square of each line's amplitude over the
-    /// envelope's mean. The mean's own two bins are 0.
+    /// envelope's mean. The mean's own bins are 0. `out` is no longer than the reach.
     pub(crate) fn spectrum(&self, buffers: &mut Buffers, out: &mut [f32]) {
-        let size = self.forward.len();
-        let bins = room(&mut buffers.complex, size / 2 + 1);
-        let scratch = room(&mut buffers.fft, self.forward.get_scratch_len());
-        self.forward
-            .process_with_scratch(&mut buffers.real[..size], bins, scratch)
-            .expect(SIZED_BY_PLAN);
-        let scale = if bins[0].re > 1e-30 { 2.0 / bins[0].re } else { 0.0 };
-        for (out, bin) in out.iter_mut().zip(bins) {
-            *out = bin.scale(scale).norm_sqr();
-        }
-        out.iter_mut().take(2).for_each(|out| *out = 0.0);
+        let pairs = &mut buffers.complex[..self.to_lines.len()];
+        let packed = run(&*self.to_lines, pairs, &mut buffers.fft);
+        let total = packed[0].re + packed[0].im;
+        let scale = if total > 1e-30 { total.recip() } else { 0.0 };
+        // A real FFT would unpack every bin, and few of them are wanted.
+        let (mean, lines) = out.split_at_mut(out.len().min(MEAN_BINS));
+        mean.fill(0.0);
+        let (first, count) = (mean.len(), lines.len());
+        let (bins, twiddles) = (&packed[first..][..count], &self.twiddles[first..][..count]);
+        let mirrors = &packed[packed.len() + 1 - MEAN_BINS - count..][..count];
+        unpack(bins, mirrors, twiddles, scale, lines);
     }
+}
+
+/// Transforms `input`, which it spoils, into the start of `buffer`.
+fn run<'a>(
+    fft: &dyn Fft<f32>,
+    input: &mut [Complex32],
+    buffer: &'a mut Vec<Complex32>,
+) -> &'a [Complex32] {
+    let both = room(buffer, input.len() + fft.get_outofplace_scratch_len());
+    let (output, scratch) = both.split_at_mut(input.len());
+    fft.process_outofplace_with_scratch(input, output, scratch);
+    output
+}
+
+/// `part` of `len` unit phasors, `step` radians apart from `start`, with few calls to the sine.
+fn phasors<T: Clone + Default>(
+    step: f64,
+    start: f64,
+    len: usize,
+    part: impl Fn(Complex32) -> T,
+) -> Arc<[T]> {
+    let block = len.isqrt().max(1);
+    let within: Vec<_> = (0..block).map(|index| Complex64::cis(step * index as f64)).collect();
+    let mut values = vec![T::default(); len];
+    for (index, values) in values.chunks_mut(block).enumerate() {
+        let first = Complex64::cis(start + step * (index * block) as f64);
+        for (value, phasor) in values.iter_mut().zip(within.iter().map(|step| first * step)) {
+            *value = part(Complex32::new(phasor.re as f32, phasor.im as f32));
+        }
+    }
+    values.into()
 }

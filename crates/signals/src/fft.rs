@@ -28,10 +28,10 @@ pub(crate) fn real_forward(len: usize) -> Arc<dyn RealToComplex<f32>> {
     }
 }
 
-pub(crate) fn complex_inverse(len: usize) -> Arc<dyn Fft<f32>> {
+pub(crate) fn complex_forward(len: usize) -> Arc<dyn Fft<f32>> {
     match len {
-        ..=KEPT => COMPLEX.with_borrow_mut(|planner| planner.plan_fft_inverse(len)),
-        _ => FftPlanner::new().plan_fft_inverse(len),
+        ..=KEPT => COMPLEX.with_borrow_mut(|planner| planner.plan_fft_forward(len)),
+        _ => FftPlanner::new().plan_fft_forward(len),
     }
 }
 

@@ -8,6 +8,7 @@ mod envelope;
 mod error;
 mod fft;
 mod indicators;
+mod kernels;
 mod kurtogram;
 mod noise;
 mod resample;

@@ -2,7 +2,7 @@ use std::f64::consts::TAU;
 use std::fmt;
 use std::sync::Arc;
 
-use realfft::num_complex::Complex64;
+use num_complex::Complex64;
 use realfft::{RealFftPlanner, RealToComplex};
 
 use crate::error::{Error, Result, blame, same_len, transform_len};

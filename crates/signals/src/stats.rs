@@ -1,14 +1,14 @@
 /// The sum of `term` over the values, in eight independent lanes so that it vectorises.
 #[inline(always)]
-pub(crate) fn sum_by<T: Copy + Into<f64>>(values: &[T], term: impl Fn(f64) -> f64) -> f64 {
+pub(crate) fn sum_by<T: Copy>(values: &[T], term: impl Fn(T) -> f64) -> f64 {
     let (chunks, rest) = values.as_chunks::<8>();
     let mut lanes = [0.0; 8];
     for chunk in chunks {
         for (lane, &value) in lanes.iter_mut().zip(chunk) {
-            *lane += term(value.into());
+            *lane += term(value);
         }
     }
-    lanes.iter().sum::<f64>() + rest.iter().map(|&value| term(value.into())).sum::<f64>()
+    lanes.iter().sum::<f64>() + rest.iter().map(|&value| term(value)).sum::<f64>()
 }
 
 /// The larger of two values. Unlike `f32::max` it ignores NaN's rules, and is one instruction.

@@ -1,9 +1,9 @@
 use std::f64::consts::TAU;
 
+use num_complex::Complex64;
 use rand::rngs::ChaCha8Rng;
 use rand::{RngExt, SeedableRng};
 use rand_distr::StandardNormal;
-use rustfft::num_complex::Complex64;
 
 use super::resonance::{Impact, Resonance};
 use super::{below_nyquist, level, silence};

@@ -1,6 +1,6 @@
 use std::f64::consts::TAU;
 
-use rustfft::num_complex::Complex64;
+use num_complex::Complex64;
 
 use super::{below_nyquist, level};
 use crate::error::{Result, positive};

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use rustfft::num_complex::Complex32;
+use num_complex::Complex32;
 
 use super::track::Track;
 use super::whiten::Whitener;
@@ -141,7 +141,7 @@ impl Bank {
         out.bands.resize_with(self.bands().count(), BandTracks::default);
 
         let mut take = |bins: &[Complex32], plan: &Demodulator, wanted: bool, track: &mut Track| {
-            track.power.resize(if wanted { plan.reach.min(extent.reach) } else { 0 }, 0.0);
+            track.power.resize(if wanted { plan.reach().min(extent.reach) } else { 0 }, 0.0);
             if wanted {
                 plan.envelope(bins, buffers);
                 plan.spectrum(buffers, &mut track.power);
@@ -165,7 +165,7 @@ impl Bank {
         whole.envelope(bins, buffers);
         out.kurtosis = whole.peakedness(buffers).map_or(0.0, |p| self.transform.excess_kurtosis(p));
         let track = &mut out.bands[0].whitened;
-        track.power.resize(whole.reach.min(extent.reach), 0.0);
+        track.power.resize(whole.reach().min(extent.reach), 0.0);
         whole.spectrum(buffers, &mut track.power);
         Ok(true)
     }

@@ -14,7 +14,7 @@ const MAX_CLIPPED: f64 = 3.0;
 const MAX_RISE: f64 = 4.0;
 /// White noise comes from the sensor, not the machine, so it is left out of the whole. Past this
 /// share of the power, what remains is too uncertain to divide by.
-const MAX_HISS: f64 = 0.8;
+const MAX_HISS: f64 = 0.95;
 /// The [`Line::significance`] from which a line at a given frequency counts as found. Noise
 /// reaches it less than once in a hundred times.
 const FOUND: f64 = 4.0;

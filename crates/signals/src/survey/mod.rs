@@ -8,6 +8,8 @@ mod speed;
 mod track;
 mod whiten;
 
+use std::cell::Cell;
+
 use rayon::prelude::*;
 
 pub use comb::{Comb, HARMONICS, Line};
@@ -34,6 +36,15 @@ const FEWER_TURNS: f64 = 48.0;
 const MAX_SEGMENT: usize = 1 << 22;
 /// Up to this many segments overlap by half. More are laid end to end, for half the work.
 const OVERLAPPED: usize = 7;
+/// Working memory for this many samples, some 50 bytes each, stays with the thread. Faulting in
+/// fresh pages would take a fifth of the time on a short recording.
+const KEPT_SAMPLES: usize = 1 << 19;
+
+type Worker = (BankScratch, Tracks);
+
+thread_local! {
+    static WORKERS: Cell<Vec<Worker>> = Cell::default();
+}
 
 /// The squared envelope spectra of a recording in a tree of overlapping bands, ready to search for
 /// the impacts of one bearing.
@@ -89,13 +100,11 @@ impl Survey {
         let bank = Bank::new(transform, extent);
 
         let starts = spread_starts(samples.len(), len, count);
-        let mut workers = vec![
-            (BankScratch::default(), Tracks::default());
-            rayon::current_num_threads().min(count)
-        ];
+        let mut workers = WORKERS.take();
+        workers.resize_with(rayon::current_num_threads().min(count), Worker::default);
         let mut heard = 0;
         for wave in starts.chunks(workers.len()) {
-            let measure = |((scratch, tracks), &start): (&mut (BankScratch, Tracks), &usize)| {
+            let measure = |((scratch, tracks), &start): (&mut Worker, &usize)| {
                 bank.measure(&samples[start..][..len], extent, scratch, tracks)
             };
             let sounded: Vec<_> = match wave {
@@ -108,6 +117,9 @@ impl Survey {
                     heard += 1;
                 }
             }
+        }
+        if len * workers.len() <= KEPT_SAMPLES {
+            WORKERS.set(workers);
         }
         survey.tracks.settle(heard);
         Ok(survey)
@@ -131,6 +143,12 @@ impl Survey {
     /// it whether they are periodic or not.
     pub fn kurtosis(&self) -> f64 {
         self.tracks.kurtosis
+    }
+
+    /// The share of the signal's power, tones aside, that is white noise. Where this is most of it,
+    /// a comb's strength is an underestimate.
+    pub fn hiss(&self) -> f64 {
+        self.tracks.hiss
     }
 
     /// The squared envelope spectrum, in depth of modulation, of the whitened band of a [`Comb`].

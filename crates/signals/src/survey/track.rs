@@ -1,11 +1,11 @@
 use super::floor::{mean_over_geometric, running_floor};
+use crate::demodulate::MEAN_BINS;
 use crate::stats::{larger, sum_by};
 
 /// The bins that a floor rests on, at least. Higher up a block is half its own frequency wide, so
 /// the floor follows the slope near 0 Hz and still passes under the broad hump of a ball fault.
 const FLOOR_BINS: usize = 32;
-/// Bins taken by the mean and its taper.
-const MEAN_BINS: usize = 2;
+
 /// The half-width of a line as a fraction of its frequency, for slip and drift.
 const SMEAR: f64 = 0.005;
 /// Keeps the product of a comb's ratios within `f32`.
@@ -31,7 +31,7 @@ impl Track {
         for (sum, power) in self.power.iter_mut().zip(&segment.power) {
             *sum += power;
         }
-        let level = sum_by(&segment.power, |power| power);
+        let level = sum_by(&segment.power, f64::from);
         self.levels = [self.levels[0] + level, self.levels[1] + level * level];
     }
 

@@ -1,6 +1,7 @@
-use rustfft::num_complex::Complex32;
+use num_complex::Complex32;
 
 use super::floor::{mean_over_geometric, running_floor};
+use crate::kernels::squares;
 use crate::stats::{larger, sum_by};
 
 /// The noise is followed in this many steps, each of at least `STEP_BINS`.
@@ -32,8 +33,8 @@ impl Whitener {
     /// Clips the tones. `spacing` is the most that the lines of a train of impacts lie apart.
     pub(super) fn clip_tones(&mut self, bins: &mut [Complex32], spacing: usize) {
         let Self { power, noise, tallest } = self;
-        power.clear();
-        power.extend(bins.iter().map(Complex32::norm_sqr));
+        power.resize(bins.len(), 0.0);
+        squares(bins, power);
         noise.resize(bins.len(), 0.0);
         running_floor(power, |_| (bins.len() / STEPS).max(STEP_BINS), noise);
 
@@ -63,11 +64,10 @@ impl Whitener {
     /// The share of the power in the bins just clipped that lies under their lowest stretch.
     pub(super) fn hiss(&self, bins: &[Complex32]) -> f64 {
         let stretches = self.noise.chunks_exact((bins.len() / HISS_STEPS).max(1));
-        let levels = stretches.map(|noise| sum_by(noise, |level| level) / noise.len() as f64);
+        let levels = stretches.map(|noise| sum_by(noise, f64::from) / noise.len() as f64);
         let white = levels.fold(f64::MAX, f64::min) * mean_over_geometric(1.0) * bins.len() as f64;
-        let total: f32 =
-            bins.chunks(256).map(|bins| bins.iter().map(Complex32::norm_sqr).sum::<f32>()).sum();
-        (white / f64::from(total)).min(1.0)
+
+        (white / sum_by(bins, |bin| bin.norm_sqr().into())).min(1.0)
     }
 
     /// Scales the bins that were just clipped so that their noise is level.

@@ -1,0 +1,89 @@
+//! The loops between the FFTs of an envelope, on the widest vectors that the processor has.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use num_complex::Complex32;
+
+const LANES: usize = 8;
+
+/// The real and the imaginary parts of the first eight values.
+#[inline(always)]
+fn parts<S: Simd>(simd: S, values: &[Complex32]) -> (f32x8<S>, f32x8<S>) {
+    let (low, high) = cast_slice(&values[..LANES]).split_at(LANES);
+    f32x8::from_slice(simd, low).deinterleave(f32x8::from_slice(simd, high))
+}
+
+/// The conjugates of `values`, which are as many as `out`.
+pub(crate) fn conjugate(values: &[Complex32], out: &mut [Complex32]) {
+    let ((values, last_values), (out, last)) = (values.as_chunks::<4>(), out.as_chunks_mut::<4>());
+    dispatch!(Level::new(), simd => {
+        let signs = f32x8::from_slice(simd, cast_slice(&[[1.0_f32, -1.0]; 4]));
+        for (out, values) in out.iter_mut().zip(values) {
+            (f32x8::from_slice(simd, cast_slice(values)) * signs).store_slice(cast_slice_mut(out));
+        }
+    });
+    last.iter_mut().zip(last_values).for_each(|(out, value)| *out = value.conj());
+}
+
+/// The squared magnitudes of `values`, which are as many as `out`.
+pub(crate) fn squares(values: &[Complex32], out: &mut [f32]) {
+    let ((values, last_values), (out, last)) =
+        (values.as_chunks::<LANES>(), out.as_chunks_mut::<LANES>());
+    dispatch!(Level::new(), simd => for (out, values) in out.iter_mut().zip(values) {
+        let (re, im) = parts(simd, values);
+        (re * re + im * im).store_slice(out);
+    });
+    last.iter_mut().zip(last_values).for_each(|(out, value)| *out = value.norm_sqr());
+}
+
+/// The squared, scaled bins of a real signal, from the transform of its samples packed in pairs.
+/// `mirrors` are the bins at minus the frequencies of `bins`, in rising order. All are as long as
+/// `out`.
+pub(crate) fn unpack(
+    bins: &[Complex32],
+    mirrors: &[Complex32],
+    twiddles: &[Complex32],
+    scale: f32,
+    out: &mut [f32],
+) {
+    let count = out.len();
+    let (whole, rest) = out.as_chunks_mut::<LANES>();
+    dispatch!(Level::new(), simd => for (index, out) in whole.iter_mut().enumerate() {
+        let k = index * LANES;
+        let ((a, b), (cos, sin)) = (parts(simd, &bins[k..]), parts(simd, &twiddles[k..]));
+        let (c, d) = parts(simd, &mirrors[count - LANES - k..]);
+        let (c, d) = (c.reverse(), d.reverse());
+        let re = (a + c + cos * (a - c) - sin * (b + d)) * scale;
+        let im = (b - d + cos * (b + d) + sin * (a - c)) * scale;
+        (re * re + im * im).store_slice(out);
+    });
+    for (k, out) in (count - rest.len()..).zip(rest) {
+        let (bin, mirror) = (bins[k], mirrors[count - 1 - k].conj());
+        *out = (bin + mirror + twiddles[k] * (bin - mirror)).scale(scale).norm_sqr();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    #[test]
+    fn vectors_agree_with_single_values() {
+        let wave = |step: f32| -> Vec<_> {
+            (0..21).map(|k| Complex32::cis(step * k as f32) * (1.0 + step)).collect()
+        };
+        let (bins, mirrors, twiddles) = (wave(0.3), wave(1.1), wave(2.3));
+        let (mut squared, mut unpacked, mut single) = ([0.0; 21], [0.0; 21], [0.0]);
+        let mut conjugates = [Complex32::ZERO; 21];
+        conjugate(&bins, &mut conjugates);
+        squares(&bins, &mut squared);
+        unpack(&bins, &mirrors, &twiddles, 0.5, &mut unpacked);
+        for k in 0..21 {
+            unpack(&bins[k..=k], &mirrors[20 - k..=20 - k], &twiddles[k..=k], 0.5, &mut single);
+            assert_relative_eq!(unpacked[k], single[0], max_relative = 1e-5);
+            assert_eq!((squared[k], conjugates[k]), (bins[k].norm_sqr(), bins[k].conj()));
+        }
+    }
+}
