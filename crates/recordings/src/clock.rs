@@ -46,13 +46,12 @@ pub(crate) struct Clock {
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Pace {
     /// The time between samples, and its relative uncertainty.
-    Even {
-        step: f64,
-        doubt: f64,
-    },
+    Even { step: f64, doubt: f64 },
     Uneven {
         index: u64,
         detail: String,
+        /// The time between samples, if it is steady but for one gap.
+        step: Option<f64>,
     },
     /// Time never moves.
     Still,
@@ -126,7 +125,7 @@ impl Clock {
     }
 
     pub(crate) fn pace(&self) -> Pace {
-        let uneven = |index, detail| Pace::Uneven { index, detail };
+        let uneven = |index, detail| Pace::Uneven { index, detail, step: None };
         if let Some(Step { from, to, index, .. }) = self.fall {
             return match to.is_finite() {
                 true => uneven(index, format!("time runs backwards from {from} to {to}")),
@@ -146,9 +145,10 @@ impl Clock {
                 rounded && self.stalls > self.changes && self.largest < 1.5 * self.smallest;
             if step.per_sample() > usual * if rounded { 1.9 } else { 1.5 } && !coarse {
                 let Step { from, to, index, .. } = step;
+                let step = (self.stalls == 0 && self.smallest > 0.9 * usual).then_some(usual);
                 let usual = round(usual, 4);
                 let detail = format!("a gap in time from {from} to {to}, where a step is {usual}");
-                return uneven(index, detail);
+                return Pace::Uneven { index, detail, step };
             }
         }
         // Rounding repeats times all along. A few repeats are rows that were written twice.

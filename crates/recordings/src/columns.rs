@@ -23,8 +23,8 @@ pub(crate) enum Wanted<'a> {
 #[derive(Debug)]
 pub(crate) struct Column {
     pub(crate) name: String,
-    /// The names of the structs or groups around it.
-    pub(crate) scope: Vec<String>,
+    /// The path of the struct or group around it, up to its last `.` or `/`.
+    pub(crate) scope: String,
     /// The index of the first column of its table or matrix, if it has neighbours there.
     pub(crate) table: Option<usize>,
     /// Whether the file gives it a name of its own, rather than a position.
@@ -49,7 +49,7 @@ impl Column {
         let (meaning, seconds) = names::meaning(own_name.unwrap_or(""), unit.as_deref());
         Self {
             name,
-            scope: Vec::new(),
+            scope: String::new(),
             table: None,
             named: own_name.is_some(),
             unit,
@@ -90,16 +90,13 @@ impl Column {
     }
 
     /// How well `wanted` fits the name: 0 is exact.
-    pub(crate) fn likeness(&self, wanted: &str) -> Option<u8> {
-        let (name, wanted) = (self.name.to_lowercase(), (wanted, wanted.trim().to_lowercase()));
+    pub(crate) fn likeness(&self, wanted: &str) -> Option<usize> {
+        let (name, plain) = (self.name.to_lowercase(), wanted.trim().to_lowercase());
         let stem = names::split_unit(&name).0;
-        let last = |name: &str| name.rsplit(['/', '.']).next() == Some(&wanted.1);
-        let in_group = !self.scope.is_empty() && name.ends_with(&format!("/{}", wanted.1));
-        let tests = [self.name == wanted.0, name == wanted.1, stem == wanted.1];
-        (0..)
-            .zip(tests)
-            .find_map(|(rank, fits)| fits.then_some(rank))
-            .or_else(|| (in_group || !self.scope.is_empty() && last(stem)).then_some(3))
+        let is_end =
+            |name: &str| name.strip_suffix(&plain).is_some_and(|rest| rest.ends_with(['.', '/']));
+        let is_inner = !self.scope.is_empty() && (is_end(&name) || is_end(stem));
+        [self.name == wanted, name == plain, stem == plain, is_inner].iter().position(|&fits| fits)
     }
 
     pub(crate) fn extend(&mut self, values: &[f64]) -> io::Result<()> {
@@ -145,7 +142,7 @@ pub(crate) fn channel_number(wanted: &str) -> Option<usize> {
 /// A number that stands alone in the file, and may be its rate.
 #[derive(Debug)]
 pub(crate) struct Scalar {
-    pub(crate) scope: Vec<String>,
+    pub(crate) scope: String,
     pub(crate) name: String,
     pub(crate) value: f64,
 }
@@ -195,7 +192,7 @@ impl<'a> Columns<'a> {
         Ok(number - 1)
     }
 
-    pub(crate) fn add_scalar(&mut self, scope: &[String], name: &str, value: f64) {
+    pub(crate) fn add_scalar(&mut self, scope: &str, name: &str, value: f64) {
         let relevant = names::stated_rate(name, value).is_some() || names::hints_at_rate(name);
         if relevant && (self.scalars.len() as u64) < limits::CHANNELS.most {
             self.scalars.push(Scalar { scope: scope.into(), name: name.into(), value });

@@ -92,6 +92,10 @@ pub(crate) fn meaning(name: &str, unit: Option<&str>) -> (Meaning, Option<f64>) 
     if let Some((stem, found)) = TIME.iter().chain(&["t", ""]).find_map(suffix) {
         (word, scale) = (stem, scale.or(Some(found)));
     }
+    // `ts_ms`
+    let last_part =
+        stem.rsplit_once(['_', ' ']).map(|(_, part)| part).filter(|part| part.len() > 1);
+    scale = scale.or(last_part.and_then(seconds));
     let measures_else =
         unit.is_some_and(|unit| matches!(&*squeeze(unit), "g" | "v" | "ms2" | "ms²"));
     let meaning = match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
@@ -102,6 +106,12 @@ pub(crate) fn meaning(name: &str, unit: Option<&str>) -> (Meaning, Option<f64>) 
         _ => Meaning::Other,
     };
     (meaning, scale)
+}
+
+/// Whether a name such as `sample_time` has a word for time in it.
+pub(crate) fn mentions_time(name: &str) -> bool {
+    let name = squeeze(name);
+    TIME.iter().any(|word| name.contains(word))
 }
 
 /// The rate in Hz that a named number states. A bare `rate` is often the shaft's, so it does not.

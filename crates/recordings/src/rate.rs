@@ -1,5 +1,7 @@
 //! Works out a signal's rate from what its file says: a header, a time column or a named number.
 
+use std::collections::HashSet;
+
 use crate::clock::{self, Clock, Pace};
 use crate::columns::{Column, Columns, Scalar};
 use crate::error::{Cause, Parsed, Place};
@@ -23,7 +25,7 @@ pub(crate) enum Rate {
     Uneven {
         place: Place,
         detail: String,
-        /// The rate between the gaps, if the file states it.
+        /// The rate between the gaps, if the file shows it.
         hz: Option<f64>,
     },
     /// Why there is none.
@@ -47,7 +49,7 @@ impl Rate {
     fn allows(&self, other: f64) -> bool {
         let (hz, doubt, assumed) = match *self {
             Self::Known { hz, doubt, assumed } => (hz, doubt, assumed),
-            Self::Uneven { hz: Some(hz), .. } => (hz, 0.01, false),
+            Self::Uneven { hz: Some(hz), .. } => (hz, 0.05, false),
             _ => return true,
         };
         let units: &[f64] = if assumed { &[1.0, 1e3, 1e6, 1e9] } else { &[1.0] };
@@ -104,8 +106,8 @@ impl<'a> Rates<'a> {
             .filter_map(|(index, column)| Some((index, from_clock(columns, column)?)))
             .collect();
         let scopes = columns.list.iter().map(|column| &column.scope[..]);
-        let occupied: std::collections::HashSet<_> =
-            scopes.flat_map(|scope| (0..=scope.len()).map(|depth| &scope[..depth])).collect();
+        let ends = |scope: &'a str| scope.match_indices(['.', '/']).map(|(at, _)| &scope[..=at]);
+        let occupied: HashSet<_> = scopes.flat_map(ends).collect();
         let stated = columns.scalars.iter().filter_map(|scalar| {
             let hz = names::stated_rate(&scalar.name, scalar.value)?;
             Some((scalar, hz, occupied.contains(&scalar.scope[..])))
@@ -209,8 +211,10 @@ fn from_clock(columns: &Columns, column: &Column) -> Option<Rate> {
         Pace::Uneven { .. } if !is_time && seconds.is_none() && clock.least_step() > 1.0 => {
             return None;
         }
-        Pace::Uneven { index, detail } => {
-            Rate::Uneven { place: columns.place(index), detail, hz: None }
+        Pace::Uneven { index, detail, step } => {
+            let hz = step.map(|step| clock::plainest(1.0 / (step * seconds.unwrap_or(1.0)), 1e-4));
+            let hz = hz.filter(|hz| hz.is_normal() && *hz >= SLOWEST);
+            Rate::Uneven { place: columns.place(index), detail, hz }
         }
         Pace::Even { step, doubt } => {
             let hz = clock::plainest(1.0 / (step * seconds.unwrap_or(1.0)), doubt);

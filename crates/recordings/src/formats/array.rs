@@ -17,7 +17,7 @@ pub(super) const OBJECT: &str = "a MATLAB object (save a table or timetable as p
 pub(super) struct Location {
     /// The path as MATLAB writes it, such as `runs(2).data{1}`.
     pub(super) path: String,
-    scope: Vec<String>,
+    scope: String,
     /// The variable's or the field's own name.
     own: String,
 }
@@ -25,13 +25,8 @@ pub(super) struct Location {
 impl Location {
     /// A top-level variable, or a field of this struct.
     pub(super) fn field(&self, name: &str) -> Parsed<Self> {
-        let mut scope = self.scope.clone();
-        let path = if self.path.is_empty() {
-            name.into()
-        } else {
-            scope.push(self.path.clone());
-            format!("{}.{name}", self.path)
-        };
+        let scope = if self.path.is_empty() { String::new() } else { format!("{}.", self.path) };
+        let path = format!("{scope}{name}");
         limits::NAME.check(path.len() as u64)?;
         Ok(Self { path, scope, own: name.into() })
     }

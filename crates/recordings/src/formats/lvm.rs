@@ -239,7 +239,7 @@ impl Run {
         let counts = (0..self.gaps.len()).filter_map(|at| self.fields.number("Samples", at));
         let announced = counts.fold(0.0, f64::max) as u64;
         // Under a single header, more segments of the same length follow.
-        if announced > 0 && !rows.is_multiple_of(announced) && rows < announced {
+        if rows < announced {
             let note = format!("truncated at line {line}: {rows} of {announced} samples are there");
             for column in columns.list[self.first..].iter_mut().filter(|c| c.warnings.len() < 4) {
                 column.warnings.push(Warning::Note(note.clone()));

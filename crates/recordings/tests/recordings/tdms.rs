@@ -150,6 +150,15 @@ fn daqmx_raw_data_goes_through_its_chain_of_scales() {
 }
 
 #[test]
+fn a_channel_with_an_unknown_scale_does_not_hide_another() {
+    let heat = TDMS.channel("heat", TDMS.index(10, 2), &[("NI_Scale[0]_Scale_Type", Text("RTD"))]);
+    let objects = [heat, TDMS.channel("a", TDMS.index(10, 2), &[STEP])];
+    let file = TDMS.segment(NEW | SAMPLES, &objects, &doubles(&[1.0, 2.0, 4.0, 3.0]));
+    assert_refused(load(&*file, None, None), &["\"g/heat\", \"g/a\""]);
+    assert_signal(load(file, Some("a"), None), &[4.0, 3.0], RATE);
+}
+
+#[test]
 fn a_table_scale_interpolates() {
     let scales = [
         STEP,

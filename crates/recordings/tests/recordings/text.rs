@@ -111,6 +111,7 @@ fn a_signal_in_one_row() {
             assert_signal(load(format!("Pump\n{row}"), None, Some(RATE)), &x, RATE);
         }
     }
+    assert_refused(load("[0.5,0.25,1.5\n", None, Some(RATE)), &["line 1", "sample 1"]);
     assert_refused(load("0.5,0.25,,1.5\n", None, Some(RATE)), &["line 1", "sample 3"]);
 }
 
@@ -176,6 +177,7 @@ fn a_bad_row_is_reported_with_its_line_wherever_it_stands() {
 fn what_is_passed_over_is_told() {
     let warning =
         |text: String, channel| load(text, channel, Some(RATE)).unwrap().warnings.remove(0);
+    assert_says(warning(format!("300 2\n{}", table("X X")), Some("2")), &["line 1 ", "count"]);
     assert_says(warning(clean() + "End of data\n", None), &["line 302", "End of data"]);
     assert_says(warning(with_line(&table("X"), 7, ""), None), &["line 7"]);
     assert_says(warning(table("X,X") + &table("X,"), Some("2")), &["no values from line 301"]);

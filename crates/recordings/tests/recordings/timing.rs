@@ -21,6 +21,8 @@ fn units_and_timestamps() {
     };
     let texts = [
         timed("Time (ms)", |at| format!("{:.4}", at / RATE * 1e3)),
+        timed("ts_ms", |at| format!("{:.4}", at / RATE * 1e3)),
+        timed("sample_time", |at| format!("{:.7}", at / RATE)),
         timed("t_us", |at| format!("{:.0}", at / RATE * 1e6)),
         timed("Aika [s]", |at| format!("{:e}", at / RATE - 0.1)),
         timed("timestamp", |at| format!("{:.6}", 1.77e9 + at / RATE)),
@@ -65,6 +67,9 @@ fn gaps_are_found_and_a_given_rate_turns_them_into_warnings() {
             format!("{:.decimals$}", (at + if at < 2048.0 { 0.0 } else { lost }) / rate)
         });
         assert_refused(load(&*text, None, None), &["line 2050:", "gap", "--rate"]);
+        if decimals > 3 {
+            assert_refused(load(&*text, None, Some(12_000.0)), &["20480 Hz", "12000 Hz"]);
+        }
         let loaded = load(text, None, Some(rate)).unwrap();
         assert!(matches!(loaded.warnings[..], [Warning::Gap { .. }]));
     }

@@ -50,8 +50,8 @@ struct Channel {
 
 #[derive(Default)]
 struct Reader {
-    /// The properties of the file, under no name, and of each group.
-    owners: HashMap<Vec<String>, Properties>,
+    /// The properties of the file and of each group, by their scope.
+    owners: HashMap<String, Properties>,
     numbers: HashMap<Vec<String>, usize>,
     channels: Vec<Channel>,
     /// The channels in the order of their samples, and how many such lists there have been.
@@ -118,7 +118,11 @@ impl Reader {
         let Object { path, change, properties } = object;
         let [group, name] = &path[..] else {
             limits::CHANNELS.check(self.owners.len() as u64)?;
-            self.owners.entry(path).or_default().0.extend(properties.0);
+            self.owners
+                .entry(path.iter().map(|group| format!("{group}/")).collect())
+                .or_default()
+                .0
+                .extend(properties.0);
             return Ok(());
         };
         let at = match self.numbers.get(&path) {
@@ -126,7 +130,7 @@ impl Reader {
             None => {
                 let mut column =
                     Column::new(format!("{group}/{name}"), Some(name), unit(&properties));
-                column.scope = vec![group.clone()];
+                column.scope = format!("{group}/");
                 column.clock.take_if(|_| column.meaning == Meaning::Other);
                 let at = columns.add(column)?;
                 self.channels.push(Channel::default());
@@ -176,14 +180,14 @@ impl Reader {
         }
         for (at, channel) in self.channels.into_iter().enumerate() {
             let column = &mut columns.list[at];
-            let owner = |scope: &[String]| self.owners.get(scope).unwrap_or(&none);
+            let owner = |scope: &str| self.owners.get(scope).unwrap_or(&none);
             let number = channel.index.as_ref().map_or(Err("empty"), |index| index.number);
             if let (Err(kind), 0) = (number, column.len) {
                 let name = column.name.clone();
                 columns.pass_over(name, kind);
                 continue;
             }
-            let owners = [&channel.properties, owner(&column.scope), owner(&[])];
+            let owners = [&channel.properties, owner(&column.scope), owner("")];
             match column.samples.is_some().then(|| scaling::chain(&owners)) {
                 Some(Ok(scales)) => {
                     scales.iter().for_each(|scale| column.rescale(|x| scale.apply(x)))

@@ -3,6 +3,7 @@
 use super::blocks::{Blocks, lines};
 use super::cell::{self, Cell};
 use super::grid::Kind;
+use super::header::is_decimal;
 use super::rows::Lane;
 use super::table::BLOCK;
 use crate::columns::{Column, Columns};
@@ -24,8 +25,9 @@ pub(super) fn read(
             if !cell::is_blank(row.text) && cell::comment(row.text).is_none() {
                 let mut cells = cell::split(row.text, delimiter).peekable();
                 labelled |= columns.list.is_empty() && cells.peek() == Some(&"");
-                let label = cells.next_if(|text| labelled || Cell::new(text) == Cell::Text);
-                signal(label.filter(|text| Cell::new(text) == Cell::Text), cells, line, columns)?;
+                let is_name = |text: &&str| Cell::new(text) == Cell::Text && !is_decimal(text);
+                let label = cells.next_if(|text| labelled || is_name(text));
+                signal(label.filter(is_name), cells, line, columns)?;
             }
             line += 1;
         }

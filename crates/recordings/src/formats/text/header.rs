@@ -53,7 +53,7 @@ impl<'a> Header<'a> {
     pub(super) fn report_scalars(&self, columns: &mut Columns) {
         for line in self.above.iter().filter(|line| line.text.len() < 1024) {
             for (name, value) in settings(cell::comment(line.text).unwrap_or(line.text)) {
-                columns.add_scalar(&[], name, value);
+                columns.add_scalar("", name, value);
             }
         }
     }
@@ -140,8 +140,8 @@ fn is_damaged_row(grid: &Grid, line: &str, higher: &[Line]) -> bool {
     if cell::comment(line).is_some() || settings(line).any(is_rate) {
         return false;
     }
-    let cells = cell::split(line, grid.delimiter);
-    let measured = cells.clone().filter(|text| text.len() < 32 && text.split(' ').any(is_decimal));
+    let cells = cell::split(line, grid.delimiter).take(grid.required);
+    let measured = cells.clone().filter(|text| has_decimal(text));
     let names = higher.iter().rev().take(4).find(|line| is_words(grid, line.text));
     let timed =
         names.and_then(|line| titles(grid, line.text)).is_some_and(|names| has_time(&names));
@@ -154,8 +154,13 @@ fn is_damaged_row(grid: &Grid, line: &str, higher: &[Line]) -> bool {
     }
 }
 
+/// Whether a cell looks like a damaged number rather than a name.
+fn has_decimal(text: &str) -> bool {
+    text.len() < 32 && text.split(' ').any(is_decimal)
+}
+
 /// Digits of any script around one decimal mark, with signs or brackets on either side.
-fn is_decimal(word: &str) -> bool {
+pub(super) fn is_decimal(word: &str) -> bool {
     let word = word.trim_matches(|c: char| !c.is_alphanumeric());
     let is_digits =
         |part: &str| !part.is_empty() && part.chars().all(|c| c.is_numeric() || "eE+-".contains(c));

@@ -62,6 +62,7 @@ pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()>
     }
     commas::check_thousands(&grid, &sample, &head[offset..], line)?;
     grid.kinds.resize(grid.kinds.len().max(header.names.len()), Kind::Number);
+    let is_odd = !has_names && starts_oddly(&head[offset..], &grid);
     let (kinds, is_single) = (grid.kinds.clone(), grid.required == 1);
     let mut table = Table::new(grid, columns, |at| {
         let own = header.names.get(at).map(String::as_str).filter(|name| !name.is_empty());
@@ -81,8 +82,25 @@ pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()>
         let note = format!("line {} holds no sample and was passed over", line - 1);
         columns.list[0].warnings.push(Warning::Note(note));
     }
+    if is_odd {
+        let note = format!("line {line} is read as a sample, but may be a count or a heading");
+        columns
+            .list
+            .iter_mut()
+            .for_each(|column| column.warnings.push(Warning::Note(note.clone())));
+    }
     table.finish(columns);
     Ok(())
+}
+
+/// Whether the first row has whole numbers above rows of decimals: a count of rows, or the `0`
+/// with which pandas heads a single column.
+fn starts_oddly(body: &str, grid: &Grid) -> bool {
+    let mut rows = lines(body).map(|line| cell::split(line.text, grid.delimiter));
+    let Some(mut first) = rows.next() else { return false };
+    first.clone().all(|text| text.parse::<u64>().is_ok())
+        && (grid.required == 1 || first.any(|text| text.len() > 1))
+        && rows.take(16).filter(|row| row.clone().all(header::is_decimal)).count() == 16
 }
 
 fn column(name: String, own: Option<&str>, unit: Option<&str>, kind: Kind) -> Column {
@@ -91,6 +109,9 @@ fn column(name: String, own: Option<&str>, unit: Option<&str>, kind: Kind) -> Co
     let column = Column::new(name, own, unit.map(String::from));
     match kind {
         Kind::Stamp => Column { meaning: Meaning::Time, seconds: Some(1.0), ..column },
+        _ if column.meaning == Meaning::Other && own.is_some_and(names::mentions_time) => {
+            Column { meaning: Meaning::MaybeTime, ..column }
+        }
         _ => column,
     }
 }
