@@ -1,1 +1,33 @@
-//! Rolling-bearing fault diagnosis from vibration.
+#![doc = include_str!("../README.md")]
+
+mod bands;
+mod cutting;
+mod dataset;
+mod error;
+pub mod evaluation;
+mod groups;
+pub mod methods;
+mod model;
+mod output;
+pub mod simulated;
+mod window;
+
+pub use bands::{Bands, BandsParams, Scale};
+pub use bearingdx_core as core;
+pub use bearingdx_core::{Control, Progress};
+pub use bearingdx_recordings as recordings;
+pub use cutting::{Cut, Length, Windowing};
+pub use dataset::{Dataset, Recording};
+pub use error::{Error, Result};
+pub use model::{About, Model, Outcome, Stream, WindowOutcome};
+pub use output::write_whole;
+pub use signals::{FaultOrders, Signal};
+pub use window::{OnSamples, Shaft, Window};
+pub use {dpl_cr, signals, sparse_coding, svm_opt};
+
+/// The traits, for a glob import.
+pub mod prelude {
+    pub use bearingdx_core::prelude::*;
+
+    pub use crate::methods::Method;
+}

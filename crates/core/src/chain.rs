@@ -46,7 +46,6 @@ pub struct Fixed<T>(pub T);
 /// Both stages' scratch, and the codes that lie between them.
 type Between<A, B, T> = (A, B, Vec<Vec<T>>);
 
-
 fn encode_between<'c, I: ?Sized + Sync, E: Encoder<I>>(
     encoder: &E,
     inputs: &[impl Borrow<I>],

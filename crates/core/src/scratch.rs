@@ -11,7 +11,11 @@ pub fn buffers<T>(pool: &mut Vec<Vec<T>>, count: usize) -> &mut [Vec<T>] {
 }
 
 /// Each input less `centre`, in the buffers of `pool`.
-pub fn centred<'a>(inputs: &[impl Borrow<[f64]>], centre: &[f64], pool: &'a mut Vec<Vec<f64>>) -> Result<&'a [Vec<f64>]> {
+pub fn centred<'a>(
+    inputs: &[impl Borrow<[f64]>],
+    centre: &[f64],
+    pool: &'a mut Vec<Vec<f64>>,
+) -> Result<&'a [Vec<f64>]> {
     let outputs = buffers(pool, inputs.len());
     for (output, input) in outputs.iter_mut().zip(inputs) {
         check::size("the input", input.borrow().len(), centre.len())?;

@@ -45,7 +45,11 @@ pub struct CollaborativeScratch {
 impl Collaborative {
     /// Joins one dictionary a class with a dense coder over all their atoms, OMP of this
     /// `sparsity` over them, or both.
-    pub fn new(dictionaries: Vec<DenseDictionary>, dense: Option<Projection>, sparsity: Option<usize>) -> Result<Self> {
+    pub fn new(
+        dictionaries: Vec<DenseDictionary>,
+        dense: Option<Projection>,
+        sparsity: Option<usize>,
+    ) -> Result<Self> {
         Self::plan(Parts { dictionaries, dense, sparsity, reports: Vec::new() })
     }
 
@@ -61,14 +65,19 @@ impl Collaborative {
     }
 
     fn plan(parts: Parts) -> Result<Self> {
-        check::that(parts.dense.is_some() || parts.sparsity.is_some(), "a dense or a sparse coder is needed")?;
+        check::that(
+            parts.dense.is_some() || parts.sparsity.is_some(),
+            "a dense or a sparse coder is needed",
+        )?;
         let all = joined(&parts.dictionaries)?;
         if let Some(dense) = &parts.dense {
             check::size("the dense coder's input", dense.input_len(), all.atoms().nrows())?;
             check::size("the dense coder's code", dense.output_len(), all.atoms().ncols())?;
         }
-        let sparse = parts.sparsity.map(|sparsity| Omp::new(all, Stop::sparsity(sparsity))).transpose()?;
-        let synthesis = parts.dictionaries.iter().map(|own| Projection::on_columns(&own.atoms().transpose()));
+        let sparse =
+            parts.sparsity.map(|sparsity| Omp::new(all, Stop::sparsity(sparsity))).transpose()?;
+        let synthesis =
+            parts.dictionaries.iter().map(|own| Projection::on_columns(&own.atoms().transpose()));
         Ok(Self { synthesis: synthesis.collect::<Result<_>>()?, sparse, parts })
     }
 
@@ -113,11 +122,21 @@ impl Encoder for Collaborative {
     type Item = f64;
     type Scratch = CollaborativeScratch;
 
-    fn encode_into(&self, input: &[f64], scratch: &mut Self::Scratch, code: &mut Vec<f64>) -> Result<()> {
+    fn encode_into(
+        &self,
+        input: &[f64],
+        scratch: &mut Self::Scratch,
+        code: &mut Vec<f64>,
+    ) -> Result<()> {
         self.encode_block(&[input], scratch, slice::from_mut(code))
     }
 
-    fn encode_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut Self::Scratch, codes: &mut [Vec<f64>]) -> Result<()> {
+    fn encode_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut Self::Scratch,
+        codes: &mut [Vec<f64>],
+    ) -> Result<()> {
         let units = buffers(&mut scratch.units, inputs.len());
         for (unit, input) in units.iter_mut().zip(inputs) {
             check::energy("the input", input.borrow())?;
@@ -150,18 +169,31 @@ impl Classifier for Collaborative {
         self.synthesis.len()
     }
 
-    fn score_into(&self, input: &[f64], scratch: &mut Self::Scratch, scores: &mut Vec<f64>) -> Result<()> {
+    fn score_into(
+        &self,
+        input: &[f64],
+        scratch: &mut Self::Scratch,
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         self.score_block(&[input], scratch, slice::from_mut(scores))
     }
 
-    fn score_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut Self::Scratch, scores: &mut [Vec<f64>]) -> Result<()> {
+    fn score_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut Self::Scratch,
+        scores: &mut [Vec<f64>],
+    ) -> Result<()> {
         let mut codes = std::mem::take(&mut scratch.codes);
         self.encode_block(inputs, scratch, buffers(&mut codes, inputs.len()))?;
-        let (own, made) = (buffers(&mut scratch.own, inputs.len()), buffers(&mut scratch.made, inputs.len()));
+        let (own, made) =
+            (buffers(&mut scratch.own, inputs.len()), buffers(&mut scratch.made, inputs.len()));
         scores.iter_mut().for_each(Vec::clear);
         let mut first = 0;
         for synthesis in &self.synthesis {
-            own.iter_mut().zip(&codes).for_each(|(own, code)| code[first..][..synthesis.input_len()].clone_into(own));
+            own.iter_mut()
+                .zip(&codes)
+                .for_each(|(own, code)| code[first..][..synthesis.input_len()].clone_into(own));
             synthesis.encode_block(own, &mut (), made)?;
             for ((scores, made), unit) in scores.iter_mut().zip(&*made).zip(&scratch.units) {
                 scores.push(-simd::squared_distance(unit, made).min(f64::MAX).sqrt());

@@ -85,7 +85,12 @@ impl Encoder for Haar {
     type Item = f64;
     type Scratch = Vec<f64>;
 
-    fn encode_into(&self, input: &[f64], current: &mut Vec<f64>, code: &mut Vec<f64>) -> Result<()> {
+    fn encode_into(
+        &self,
+        input: &[f64],
+        current: &mut Vec<f64>,
+        code: &mut Vec<f64>,
+    ) -> Result<()> {
         let mut end = self.code_len(input.len())?;
         check::energy("the input", input)?;
         // Each approximation is written at the front, and the details from the back.

@@ -6,7 +6,9 @@ mod pair;
 mod pca;
 mod rules;
 
-pub use bearingdx_core::{Control, DMatrix, Error, Projection, Result, StopReason, columns, prelude};
+pub use bearingdx_core::{
+    Control, DMatrix, Error, Projection, Result, StopReason, columns, prelude,
+};
 pub use collaborative::{Collaborative, CollaborativeScratch};
 pub use haar::{Haar, Keep};
 pub use pair::{DictionaryPair, DplParams, FitReport};

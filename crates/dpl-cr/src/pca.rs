@@ -81,7 +81,9 @@ impl Fit for PcaParams {
     fn fit_with(&self, data: &TrainingSet<'_>, control: &Control) -> Result<Pca> {
         match self.components {
             Components::Count(count) => check::count("components", count, 1..=usize::MAX)?,
-            Components::Variance(share) => check::within("the share of variance", share, 1e-9..=1.0)?,
+            Components::Variance(share) => {
+                check::within("the share of variance", share, 1e-9..=1.0)?
+            }
         }
         let stage = control.stage("finding principal components", 2);
         let mut samples = linalg::from_columns(data.inputs())?;
@@ -91,10 +93,17 @@ impl Fit for PcaParams {
             // Averaging differences from one sample gives a constant feature exactly.
             let first = data.inputs()[0];
             for sample in data.inputs() {
-                mean.iter_mut().zip(sample.iter().zip(first)).for_each(|(sum, (a, b))| *sum += a - b);
+                mean.iter_mut()
+                    .zip(sample.iter().zip(first))
+                    .for_each(|(sum, (a, b))| *sum += a - b);
             }
-            mean.iter_mut().zip(first).for_each(|(mean, first)| *mean = first + *mean / count as f64);
-            samples.as_mut_slice().chunks_mut(features).for_each(|sample| simd::axpy(-1.0, &mean, sample));
+            mean.iter_mut()
+                .zip(first)
+                .for_each(|(mean, first)| *mean = first + *mean / count as f64);
+            samples
+                .as_mut_slice()
+                .chunks_mut(features)
+                .for_each(|sample| simd::axpy(-1.0, &mean, sample));
         }
         let wide = features > count;
         let scatter = linalg::gram(if wide { Plain(&samples) } else { Transposed(&samples) });
@@ -102,18 +111,22 @@ impl Fit for PcaParams {
         check::that(total > 0.0, "the samples do not vary, so they have no principal components")?;
         stage.step()?;
 
-        let (variances, mut directions) = linalg::leading_eigenvectors(scatter, |values| self.components.of(values))?;
+        let (variances, mut directions) =
+            linalg::leading_eigenvectors(scatter, |values| self.components.of(values))?;
         if wide {
             directions = linalg::product(Plain(&samples), Plain(&directions))?;
         }
         for direction in directions.as_mut_slice().chunks_mut(features) {
             simd::normalise(direction);
-            if direction.iter().fold(0.0_f64, |top, &v| if v.abs() > top.abs() { v } else { top }) < 0.0 {
+            if direction.iter().fold(0.0_f64, |top, &v| if v.abs() > top.abs() { v } else { top })
+                < 0.0
+            {
                 direction.iter_mut().for_each(|value| *value = -*value);
             }
         }
         stage.step()?;
-        let shares = variances[..directions.ncols()].iter().map(|variance| variance / total).collect();
+        let shares =
+            variances[..directions.ncols()].iter().map(|variance| variance / total).collect();
         Ok(Pca { mean, directions: Projection::on_columns(&directions)?, shares })
     }
 }
@@ -139,11 +152,25 @@ impl Encoder for Pca {
     type Item = f64;
     type Scratch = Vec<Vec<f64>>;
 
-    fn encode_into(&self, input: &[f64], scratch: &mut Self::Scratch, code: &mut Vec<f64>) -> Result<()> {
+    fn encode_into(
+        &self,
+        input: &[f64],
+        scratch: &mut Self::Scratch,
+        code: &mut Vec<f64>,
+    ) -> Result<()> {
         self.encode_block(&[input], scratch, slice::from_mut(code))
     }
 
-    fn encode_block<B: Borrow<[f64]>>(&self, inputs: &[B], centred: &mut Self::Scratch, codes: &mut [Vec<f64>]) -> Result<()> {
-        self.directions.encode_block(bearingdx_core::centred(inputs, &self.mean, centred)?, &mut (), codes)
+    fn encode_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        centred: &mut Self::Scratch,
+        codes: &mut [Vec<f64>],
+    ) -> Result<()> {
+        self.directions.encode_block(
+            bearingdx_core::centred(inputs, &self.mean, centred)?,
+            &mut (),
+            codes,
+        )
     }
 }

@@ -122,6 +122,9 @@ impl Fit for FusedParams {
     type Model = Collaborative;
 
     fn fit_with(&self, data: &TrainingSet<'_>, control: &Control) -> Result<Collaborative> {
-        Collaborative::from_pairs(&self.pairs.learn(data, control)?, Some(self.sparsity).filter(|&s| s > 0))
+        Collaborative::from_pairs(
+            &self.pairs.learn(data, control)?,
+            Some(self.sparsity).filter(|&s| s > 0),
+        )
     }
 }

@@ -61,11 +61,15 @@ impl Fit for CalibratedSvcParams {
             let mut by_class = vec![Vec::new(); order.len()];
             train.iter().for_each(|&i| by_class[labels[i]].push(data.inputs()[i]));
             let inputs: Vec<&[f64]> = test.iter().map(|&i| data.inputs()[i]).collect();
-            let decisions = self.svc.train(&by_class, &order, &control.quiet())?.encode_batch(&inputs)?;
+            let decisions =
+                self.svc.train(&by_class, &order, &control.quiet())?.encode_batch(&inputs)?;
             for (&i, decisions) in test.iter().zip(decisions) {
                 for ((&(a, b), decision), seen) in classes.iter().zip(decisions).zip(&mut seen) {
                     // A fold that lacks one of the classes says nothing of their boundary.
-                    if [a, b].contains(&labels[i]) && !by_class[a].is_empty() && !by_class[b].is_empty() {
+                    if [a, b].contains(&labels[i])
+                        && !by_class[a].is_empty()
+                        && !by_class[b].is_empty()
+                    {
                         seen.push((decision, labels[i] == a));
                     }
                 }
@@ -81,7 +85,9 @@ impl Fit for CalibratedSvcParams {
 fn fit_sigmoid(seen: &[(f64, bool)]) -> [f64; 2] {
     let positives = seen.iter().filter(|entry| entry.1).count() as f64;
     let negatives = seen.len() as f64 - positives;
-    let target = |positive: bool| if positive { (positives + 1.0) / (positives + 2.0) } else { 1.0 / (negatives + 2.0) };
+    let target = |positive: bool| {
+        if positive { (positives + 1.0) / (positives + 2.0) } else { 1.0 / (negatives + 2.0) }
+    };
     let loss = |[a, b]: [f64; 2]| -> f64 {
         let one = |z: f64, target: f64| (target - 1.0) * z + z.max(0.0) + (-z.abs()).exp().ln_1p();
         seen.iter().map(|&(x, positive)| one(a * x + b, target(positive))).sum()
@@ -158,11 +164,21 @@ impl Classifier for CalibratedSvc {
         self.svc.classes()
     }
 
-    fn score_into(&self, input: &[f64], scratch: &mut SvmScratch, scores: &mut Vec<f64>) -> Result<()> {
+    fn score_into(
+        &self,
+        input: &[f64],
+        scratch: &mut SvmScratch,
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         self.score_block(&[input], scratch, slice::from_mut(scores))
     }
 
-    fn score_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut SvmScratch, scores: &mut [Vec<f64>]) -> Result<()> {
+    fn score_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut SvmScratch,
+        scores: &mut [Vec<f64>],
+    ) -> Result<()> {
         self.svc.decide(inputs, scratch, scores, |decisions, scores| self.couple(decisions, scores))
     }
 }

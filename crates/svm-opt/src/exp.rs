@@ -92,7 +92,8 @@ mod tests {
     fn both_widths_match_the_library_exponential_at_every_level() {
         for level in [Level::baseline(), Level::new()] {
             let inputs: Vec<f32> = (0..3901_u16).map(|i| f32::from(i) / 100.0).collect();
-            let (mut narrow, mut wide) = (inputs.clone(), inputs.iter().map(|&x| x.into()).collect::<Vec<f64>>());
+            let (mut narrow, mut wide) =
+                (inputs.clone(), inputs.iter().map(|&x| x.into()).collect::<Vec<f64>>());
             dispatch!(level, simd => decay_with(simd, -1.0, &mut narrow));
             dispatch!(level, simd => decay_with(simd, -12.0, &mut wide));
             for ((x, narrow), wide) in inputs.into_iter().map(f64::from).zip(narrow).zip(wide) {

@@ -51,7 +51,9 @@ impl Function {
         let largest = match self.kernel {
             Kernel::Rbf => 1.0,
             Kernel::Linear => longest,
-            Kernel::Polynomial { degree, offset } => (self.gamma * longest + offset.abs()).powi(degree as i32),
+            Kernel::Polynomial { degree, offset } => {
+                (self.gamma * longest + offset.abs()).powi(degree as i32)
+            }
         };
         check::that(largest < 1e15, "kernel values exceed 1e15; scale the features or lower gamma")
     }
@@ -61,7 +63,9 @@ impl Function {
             Kernel::Rbf => decay(-self.gamma, arguments),
             Kernel::Linear => {}
             Kernel::Polynomial { degree, offset } => {
-                arguments.iter_mut().for_each(|x| *x = (self.gamma * *x + offset).powi(degree as i32));
+                arguments
+                    .iter_mut()
+                    .for_each(|x| *x = (self.gamma * *x + offset).powi(degree as i32));
             }
         }
     }
@@ -108,7 +112,10 @@ impl Basis {
         let centre = centred.column_mean();
         centred.column_iter_mut().for_each(|mut sample| sample -= &centre);
         let norms = columns(&centred).iter().map(|sample| simd::dot(sample, sample)).collect();
-        Ok(Self { projection: Projection::on_columns(&centred)?, radial: Some((centre.as_slice().to_vec(), norms)) })
+        Ok(Self {
+            projection: Projection::on_columns(&centred)?,
+            radial: Some((centre.as_slice().to_vec(), norms)),
+        })
     }
 
     /// Each input's squared distances to the samples, or its inner products with them.

@@ -61,13 +61,24 @@ impl Fit for OneClassParams {
         control.check()?;
         let mut dual = Dual::one_class(samples.len(), self.nu * samples.len() as f64);
         let report = self.solver.solve(&mut dual, function, samples, control)?;
-        let (vectors, weights): (Vec<_>, _) = dual.support().map(|(i, weight)| (samples[i], weight)).unzip();
-        OneClassSvm::new(Expansion::new(function, linalg::from_columns(&vectors)?)?, weights, dual.bias(), Some(report))
+        let (vectors, weights): (Vec<_>, _) =
+            dual.support().map(|(i, weight)| (samples[i], weight)).unzip();
+        OneClassSvm::new(
+            Expansion::new(function, linalg::from_columns(&vectors)?)?,
+            weights,
+            dual.bias(),
+            Some(report),
+        )
     }
 }
 
 impl OneClassSvm {
-    pub(crate) fn new(expansion: Expansion, weights: Vec<f64>, bias: f64, report: Option<FitReport>) -> Result<Self> {
+    pub(crate) fn new(
+        expansion: Expansion,
+        weights: Vec<f64>,
+        bias: f64,
+        report: Option<FitReport>,
+    ) -> Result<Self> {
         check::input(&weights, expansion.vectors.ncols())?;
         check::energy("the bias", &[bias])?;
         Ok(Self { expansion, weights, bias, report })
@@ -91,11 +102,21 @@ impl Classifier for OneClassSvm {
         2
     }
 
-    fn score_into(&self, input: &[f64], scratch: &mut SvmScratch, scores: &mut Vec<f64>) -> Result<()> {
+    fn score_into(
+        &self,
+        input: &[f64],
+        scratch: &mut SvmScratch,
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         self.score_block(&[input], scratch, slice::from_mut(scores))
     }
 
-    fn score_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut SvmScratch, scores: &mut [Vec<f64>]) -> Result<()> {
+    fn score_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut SvmScratch,
+        scores: &mut [Vec<f64>],
+    ) -> Result<()> {
         check::size("the list of scores", scores.len(), inputs.len())?;
         self.expansion.evaluate(inputs, scratch, |index, values, _| {
             let decision = simd::dot(&self.weights, values) + self.bias;

@@ -47,7 +47,9 @@ impl Encoder for MinMax {
 
     fn encode_into(&self, input: &[f64], _: &mut (), code: &mut Vec<f64>) -> Result<()> {
         check::input(input, self.ranges.len())?;
-        let scale = |(value, &[low, high]): (&f64, &[f64; 2])| if high > low { (value - low) / (high - low) } else { 0.0 };
+        let scale = |(value, &[low, high]): (&f64, &[f64; 2])| {
+            if high > low { (value - low) / (high - low) } else { 0.0 }
+        };
         code.clear();
         code.extend(input.iter().zip(&self.ranges).map(scale));
         check::energy("the scaled input", code).map(drop)

@@ -19,7 +19,12 @@ struct Problem<'a> {
 }
 
 impl<'a> Problem<'a> {
-    fn new(params: &DplParams, atoms: DMatrix<f64>, scatter: &'a DMatrix<f64>, total: &DMatrix<f64>) -> Result<Self> {
+    fn new(
+        params: &DplParams,
+        atoms: DMatrix<f64>,
+        scatter: &'a DMatrix<f64>,
+        total: &DMatrix<f64>,
+    ) -> Result<Self> {
         let mixed = scatter * params.tau + (total - scatter) * params.lambda;
         let whitener = Cholesky::new(mixed, params.gamma)?.inverse() * params.tau;
         // With P = 0, the first codes are the ridge codes on the starting atoms.
@@ -54,8 +59,13 @@ pub(super) fn learn_class(
     stage: &Stage<'_>,
 ) -> Result<DictionaryPair> {
     let count = params.atoms.min(samples.ncols()).min(samples.nrows());
-    let chosen = rand::seq::index::sample(&mut random_stream(params.seed, class as u64), samples.ncols(), count);
-    let mut problem = Problem::new(params, samples.select_columns(&chosen.into_vec()), scatter, total)?;
+    let chosen = rand::seq::index::sample(
+        &mut random_stream(params.seed, class as u64),
+        samples.ncols(),
+        count,
+    );
+    let mut problem =
+        Problem::new(params, samples.select_columns(&chosen.into_vec()), scatter, total)?;
     let mut report = FitReport { objective: Vec::new(), stop: StopReason::Limit };
     while report.objective.len() < params.rounds && report.stop == StopReason::Limit {
         let objective = problem.update(&problem.coder()?)?;
@@ -66,7 +76,11 @@ pub(super) fn learn_class(
         stage.step()?;
     }
     let analysis = Projection::on_columns(&problem.analysis)?;
-    Ok(DictionaryPair { synthesis: DenseDictionary::new(problem.synthesis.atoms)?, analysis, report })
+    Ok(DictionaryPair {
+        synthesis: DenseDictionary::new(problem.synthesis.atoms)?,
+        analysis,
+        report,
+    })
 }
 
 #[cfg(test)]
@@ -74,7 +88,9 @@ mod tests {
     use super::*;
 
     fn samples(count: usize, offset: f64, step: usize) -> DMatrix<f64> {
-        let mut samples = DMatrix::from_fn(30, count, |i, j| offset + ((i * i * step + j * j * 5 + i * j) as f64).sin());
+        let mut samples = DMatrix::from_fn(30, count, |i, j| {
+            offset + ((i * i * step + j * j * 5 + i * j) as f64).sin()
+        });
         samples.column_iter_mut().for_each(|mut sample| _ = sample.normalize_mut());
         samples
     }
@@ -87,24 +103,34 @@ mod tests {
         for (count, offset) in [(50, 0.0), (50, 3.0), (12, 0.0)] {
             let (x, y) = (samples(count, offset, 3), samples(80, offset, 7));
             let (own, others) = (&x * x.transpose(), &y * y.transpose());
-            let mut problem = Problem::new(&params, x.columns(0, 12).into(), &own, &(&own + &others)).unwrap();
+            let mut problem =
+                Problem::new(&params, x.columns(0, 12).into(), &own, &(&own + &others)).unwrap();
             for _ in 0..8 {
                 let coder = problem.coder().unwrap();
-                let (a, d, p) = (coder.tr_mul(&x), &problem.synthesis.atoms, problem.analysis.transpose());
+                let (a, d, p) =
+                    (coder.tr_mul(&x), &problem.synthesis.atoms, problem.analysis.transpose());
                 assert!((d.tr_mul(&(d * &a - &x)) + (&a - p * &x) * tau).amax() < 1e-11);
 
                 let objective = problem.update(&coder).unwrap();
                 let (d, p) = (&problem.synthesis.atoms, problem.analysis.transpose());
-                assert!(((&p * &x - &a) * x.transpose() * tau + &p * &others * lambda + &p * gamma).amax() < 1e-10);
+                assert!(
+                    ((&p * &x - &a) * x.transpose() * tau + &p * &others * lambda + &p * gamma)
+                        .amax()
+                        < 1e-10
+                );
                 // Each atom's gradient points straight inwards, and vanishes unless the atom is at its bound.
-                for (atom, gradient) in d.column_iter().zip(((d * &a - &x) * a.transpose()).column_iter()) {
+                for (atom, gradient) in
+                    d.column_iter().zip(((d * &a - &x) * a.transpose()).column_iter())
+                {
                     let multiplier = -gradient.dot(&atom);
                     assert!(atom.norm() <= 1.0 + 1e-12 && multiplier > -1e-6);
                     assert!((gradient + atom * multiplier).amax() < 1e-6);
                     assert!((multiplier * (1.0 - atom.norm())).abs() < 1e-6);
                 }
-                let plain = (&x - d * &a).norm_squared() + tau * (&p * &x - &a).norm_squared()
-                    + lambda * (&p * &y).norm_squared() + gamma * p.norm_squared();
+                let plain = (&x - d * &a).norm_squared()
+                    + tau * (&p * &x - &a).norm_squared()
+                    + lambda * (&p * &y).norm_squared()
+                    + gamma * p.norm_squared();
                 approx::assert_relative_eq!(objective, plain, max_relative = 1e-9);
             }
         }

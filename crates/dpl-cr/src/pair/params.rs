@@ -74,7 +74,16 @@ pub struct FitReport {
 impl Default for DplParams {
     /// Gu's weights and rounds, with the 70 atoms of Ma et al. 2019.
     fn default() -> Self {
-        Self { atoms: 70, tau: 0.05, lambda: 0.003, gamma: 1e-4, balance: true, rounds: 20, tolerance: 1e-4, seed: 0 }
+        Self {
+            atoms: 70,
+            tau: 0.05,
+            lambda: 0.003,
+            gamma: 1e-4,
+            balance: true,
+            rounds: 20,
+            tolerance: 1e-4,
+            seed: 0,
+        }
     }
 }
 
@@ -91,14 +100,18 @@ impl DplParams {
         let features = classes[0].nrows();
         check::count("the number of features", features, 1..=8192)?;
 
-        let mean_size = classes.iter().map(DMatrix::ncols).sum::<usize>() as f64 / classes.len() as f64;
+        let mean_size =
+            classes.iter().map(DMatrix::ncols).sum::<usize>() as f64 / classes.len() as f64;
         let scatter = |class: &DMatrix<f64>| {
-            linalg::gram(Transposed(class)) * if self.balance { mean_size / class.ncols() as f64 } else { 1.0 }
+            linalg::gram(Transposed(class))
+                * if self.balance { mean_size / class.ncols() as f64 } else { 1.0 }
         };
         let scatters: Vec<_> = classes.par_iter().map(scatter).collect();
         let total = scatters.iter().fold(DMatrix::zeros(features, features), |sum, own| sum + own);
         let stage = control.stage("learning dictionary pairs", classes.len() * self.rounds);
-        let learn = |class: usize| learn_class(self, class, &classes[class], &scatters[class], &total, &stage);
+        let learn = |class: usize| {
+            learn_class(self, class, &classes[class], &scatters[class], &total, &stage)
+        };
         (0..classes.len()).into_par_iter().with_max_len(1).map(learn).collect()
     }
 }

@@ -24,7 +24,12 @@ struct Point {
 }
 
 impl Point {
-    fn new(cross: &DMatrix<f64>, codes: &DMatrix<f64>, ridge: f64, multipliers: Vec<f64>) -> Result<Self> {
+    fn new(
+        cross: &DMatrix<f64>,
+        codes: &DMatrix<f64>,
+        ridge: f64,
+        multipliers: Vec<f64>,
+    ) -> Result<Self> {
         let mut system = codes.clone();
         multipliers.iter().enumerate().for_each(|(i, multiplier)| system[(i, i)] += multiplier);
         let inverse = Cholesky::new(system, ridge)?.inverse();
@@ -36,16 +41,26 @@ impl Point {
     /// The Newton step on the multipliers that are positive or want to be. `None` at the optimum.
     fn step(&self) -> Result<Option<Vec<f64>>> {
         let squares: Vec<f64> = self.atoms.column_iter().map(|atom| atom.norm_squared()).collect();
-        let open: Vec<usize> = (0..squares.len()).filter(|&i| self.multipliers[i] > 0.0 || squares[i] > 1.0).collect();
+        let open: Vec<usize> =
+            (0..squares.len()).filter(|&i| self.multipliers[i] > 0.0 || squares[i] > 1.0).collect();
         if open.iter().all(|&i| (squares[i] - 1.0).abs() < TOLERANCE) {
             return Ok(None);
         }
-        let curvature = gram(Plain(&self.atoms)).component_mul(&self.inverse).select_rows(&open).select_columns(&open);
+        let curvature = gram(Plain(&self.atoms))
+            .component_mul(&self.inverse)
+            .select_rows(&open)
+            .select_columns(&open);
         // One over an atom's length is nearly linear in its multiplier, so aim at that.
-        let miss = DMatrix::from_iterator(open.len(), 1, open.iter().map(|&i| squares[i] * (squares[i].sqrt() - 1.0)));
+        let miss = DMatrix::from_iterator(
+            open.len(),
+            1,
+            open.iter().map(|&i| squares[i] * (squares[i].sqrt() - 1.0)),
+        );
         let ridge = 1e-14 * curvature.trace() + f64::MIN_POSITIVE;
         let mut step = vec![0.0; squares.len()];
-        open.iter().zip(&Cholesky::new(curvature, ridge)?.solve(miss)?).for_each(|(&i, &change)| step[i] = change);
+        open.iter()
+            .zip(&Cholesky::new(curvature, ridge)?.solve(miss)?)
+            .for_each(|(&i, &change)| step[i] = change);
         Ok(Some(step))
     }
 }
@@ -65,7 +80,11 @@ impl Synthesis {
         'newton: for _ in 0..50 {
             let Some(step) = point.step()? else { break };
             for halvings in 0..20 {
-                let moved = point.multipliers.iter().zip(&step).map(|(m, s)| (m + s * 0.5_f64.powi(halvings)).max(0.0));
+                let moved = point
+                    .multipliers
+                    .iter()
+                    .zip(&step)
+                    .map(|(m, s)| (m + s * 0.5_f64.powi(halvings)).max(0.0));
                 let next = Point::new(&pulled, codes, ridge, moved.collect())?;
                 if next.value >= point.value - 1e-12 * point.value.abs() {
                     point = next;

@@ -8,7 +8,8 @@ fn subspaces(sizes: &[usize], seed: u64) -> (Vec<Vec<f64>>, Vec<usize>) {
     let (mut samples, mut labels) = (Vec::new(), Vec::new());
     for (class, &size) in sizes.iter().enumerate() {
         let draw = 100 * seed + class as u64;
-        let own = noise(40, 3, class as u64) * noise(3, size, draw) + noise(40, size, draw + 50) * 0.02;
+        let own =
+            noise(40, 3, class as u64) * noise(3, size, draw) + noise(40, size, draw + 50) * 0.02;
         samples.extend(columns(&own).iter().map(|sample| sample.to_vec()));
         labels.resize(samples.len(), class);
     }
@@ -21,7 +22,13 @@ fn check_rule(params: &impl Fit<Model = Collaborative>) {
     let data = TrainingSet::new(&samples, &labels).unwrap();
     let model = params.fit(&data).unwrap();
     let (tests, truth) = subspaces(&[40, 40, 40], 2);
-    let right = model.predict_batch(&tests).unwrap().iter().zip(&truth).filter(|(p, truth)| p.class == **truth).count();
+    let right = model
+        .predict_batch(&tests)
+        .unwrap()
+        .iter()
+        .zip(&truth)
+        .filter(|(p, truth)| p.class == **truth)
+        .count();
     assert!(right >= 118, "{right} of 120");
 
     // A residual is what the class's own atoms leave, whatever the input's sign and size.
@@ -52,10 +59,14 @@ fn every_rule_separates_unbalanced_subspaces_and_keeps_the_contract() {
 fn the_fused_code_is_the_mean_of_its_parts() {
     let (samples, labels) = subspaces(&[20, 20], 3);
     let data = TrainingSet::new(&samples, &labels).unwrap();
-    let pairs = DplParams { atoms: 6, ..Default::default() }.learn(&data, &Control::default()).unwrap();
+    let pairs =
+        DplParams { atoms: 6, ..Default::default() }.learn(&data, &Control::default()).unwrap();
     let dictionaries = pairs.iter().map(|pair| pair.synthesis.clone()).collect();
     let code = |model: Result<Collaborative>| model.unwrap().encode(&samples[0]).unwrap();
-    let (dense, sparse) = (code(Collaborative::from_pairs(&pairs, None)), code(Collaborative::new(dictionaries, None, Some(3))));
+    let (dense, sparse) = (
+        code(Collaborative::from_pairs(&pairs, None)),
+        code(Collaborative::new(dictionaries, None, Some(3))),
+    );
     let mean: Vec<f64> = dense.iter().zip(sparse).map(|(a, b)| (a + b) / 2.0).collect();
     assert_eq!(code(Collaborative::from_pairs(&pairs, Some(3))), mean);
 }
@@ -65,7 +76,9 @@ fn the_objective_never_rises() {
     for atoms in [2, 10, 70] {
         let (samples, labels) = subspaces(&[100, 4, 30], 4);
         let data = TrainingSet::new(&samples, &labels).unwrap();
-        let model = DplParams { atoms, tolerance: 0.0, rounds: 30, ..Default::default() }.fit(&data).unwrap();
+        let model = DplParams { atoms, tolerance: 0.0, rounds: 30, ..Default::default() }
+            .fit(&data)
+            .unwrap();
         for report in model.reports() {
             assert!(report.objective.is_sorted_by(|a, b| b - a <= 1e-11), "{:?}", report.objective);
             assert!(report.objective.last() < report.objective.first());
@@ -79,7 +92,8 @@ fn the_objective_never_rises() {
 fn ridge_codes_solve_their_normal_equations() {
     for (len, count) in [(10, 25), (25, 10)] {
         let (atoms, signal) = (noise(len, count, 5), noise(len, 1, 6));
-        let coder = ridge(&sparse_coding::DenseDictionary::new(atoms.clone()).unwrap(), 0.3).unwrap();
+        let coder =
+            ridge(&sparse_coding::DenseDictionary::new(atoms.clone()).unwrap(), 0.3).unwrap();
         let code = DMatrix::from_vec(count, 1, coder.encode(signal.as_slice()).unwrap());
         assert!((atoms.tr_mul(&(&atoms * &code - &signal)) + code * 0.3).amax() < 1e-12);
     }

@@ -8,30 +8,51 @@ use crate::noise;
 
 /// The reference comes from `benches/peers/make_references.py`.
 fn reference(name: &str) -> Vec<Value> {
-    from_value(serde_json::from_str::<Value>(include_str!("reference.json")).unwrap()[name].take()).unwrap()
+    from_value(serde_json::from_str::<Value>(include_str!("reference.json")).unwrap()[name].take())
+        .unwrap()
 }
 
 fn pca(samples: &DMatrix<f64>, components: Components, centre: bool) -> Pca {
-    PcaParams { components, centre }.fit(&TrainingSet::unlabelled(&columns(samples)).unwrap()).unwrap()
+    PcaParams { components, centre }
+        .fit(&TrainingSet::unlabelled(&columns(samples)).unwrap())
+        .unwrap()
 }
 
 #[test]
 fn haar_agrees_with_pywavelets() {
     for mut case in reference("haar") {
-        let [signal, code]: [Vec<f64>; 2] = ["signal", "code"].map(|key| from_value(case[key].take()).unwrap());
+        let [signal, code]: [Vec<f64>; 2] =
+            ["signal", "code"].map(|key| from_value(case[key].take()).unwrap());
         let levels = from_value(case["levels"].take()).unwrap();
-        assert_abs_diff_eq!(Haar { levels, keep: Keep::All }.encode(&signal).unwrap()[..], code, epsilon = 1e-12);
+        assert_abs_diff_eq!(
+            Haar { levels, keep: Keep::All }.encode(&signal).unwrap()[..],
+            code,
+            epsilon = 1e-12
+        );
         let approximation = Haar { levels, keep: Keep::Approximation }.encode(&signal).unwrap();
-        assert_abs_diff_eq!(approximation[..], code[..signal.len().div_ceil(1 << levels)], epsilon = 1e-12);
+        assert_abs_diff_eq!(
+            approximation[..],
+            code[..signal.len().div_ceil(1 << levels)],
+            epsilon = 1e-12
+        );
     }
 }
 
 #[test]
 fn pca_agrees_with_scikit_learn_on_tall_and_wide_data() {
     for mut case in reference("pca") {
-        let [samples, codes]: [Vec<Vec<f64>>; 2] = ["samples", "codes"].map(|key| from_value(case[key].take()).unwrap());
-        let model = pca(&DMatrix::from_vec(samples[0].len(), samples.len(), samples.concat()), Components::Count(5), true);
-        assert_abs_diff_eq!(model.encode_batch(&samples).unwrap().concat()[..], codes.concat(), epsilon = 1e-9);
+        let [samples, codes]: [Vec<Vec<f64>>; 2] =
+            ["samples", "codes"].map(|key| from_value(case[key].take()).unwrap());
+        let model = pca(
+            &DMatrix::from_vec(samples[0].len(), samples.len(), samples.concat()),
+            Components::Count(5),
+            true,
+        );
+        assert_abs_diff_eq!(
+            model.encode_batch(&samples).unwrap().concat()[..],
+            codes.concat(),
+            epsilon = 1e-9
+        );
         let explained: Vec<f64> = from_value(case["explained"].take()).unwrap();
         assert_abs_diff_eq!(model.explained(), &explained[..], epsilon = 1e-9);
     }
@@ -57,7 +78,9 @@ fn transforms_keep_the_contract() {
     let inputs = columns(&samples);
     contract::sample_encoder(&Haar { levels: 3, keep: Keep::All }, &inputs);
     contract::sample_encoder(&pca(&samples, Components::Count(9), true), &inputs);
-    contract::fit(&PcaParams::default(), &TrainingSet::unlabelled(&inputs).unwrap(), |pca, x| pca.encode(x));
+    contract::fit(&PcaParams::default(), &TrainingSet::unlabelled(&inputs).unwrap(), |pca, x| {
+        pca.encode(x)
+    });
     let joined = Haar::default().beside(Haar { levels: 2, keep: Keep::All });
     contract::sample_encoder(&joined, &inputs);
     assert_eq!(joined.encode(inputs[0]).unwrap().len(), 11 + 6 + 6 + 11);

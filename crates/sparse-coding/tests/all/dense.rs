@@ -98,7 +98,9 @@ fn omp_agrees_with_scikit_learn() {
     let reference: std::collections::HashMap<String, Vec<Vec<f64>>> =
         serde_json::from_str(include_str!("reference.json")).unwrap();
     let omp = omp(&DMatrix::from_vec(12, 30, reference["atoms"].concat()), Stop::sparsity(5));
-    for (code, expected) in omp.encode_batch(&reference["signals"]).unwrap().iter().zip(&reference["codes"]) {
+    for (code, expected) in
+        omp.encode_batch(&reference["signals"]).unwrap().iter().zip(&reference["codes"])
+    {
         assert_eq!(code.len(), 5);
         assert!(code.iter().all(|event| (event.weight - expected[event.atom]).abs() < 1e-9));
     }

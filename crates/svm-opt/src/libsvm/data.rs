@@ -35,7 +35,10 @@ impl Data {
         check::size("the list of classes", self.classes.len(), samples.len())?;
         check::samples(&samples)?;
         for (index, (sample, &class)) in samples.iter().zip(&self.classes).enumerate() {
-            let label = self.labels.get(class).ok_or_else(|| Error::Data(format!("class {class} has no label")))?;
+            let label = self
+                .labels
+                .get(class)
+                .ok_or_else(|| Error::Data(format!("class {class} has no label")))?;
             text += &label.to_string();
             text::push_vector(&mut text, sample, index == 0);
         }

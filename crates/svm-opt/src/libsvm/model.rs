@@ -33,10 +33,25 @@ pub enum Model {
 struct Header<'a>(HashMap<&'a str, Line<'a>>);
 
 impl<'a> Header<'a> {
-    fn list<T>(&self, key: &str, len: usize, parse: impl Fn(Line<'a>, &'a str) -> Result<T>) -> Result<Vec<T>> {
-        let line = *self.0.get(key).ok_or_else(|| Error::Data(format!("the model has no {key} line")))?;
-        let values: Vec<T> = line.text.split_whitespace().skip(1).map(|word| parse(line, word)).collect::<Result<_>>()?;
-        if values.len() == len { Ok(values) } else { Err(line.error(key, &format!("needs {len} values"))) }
+    fn list<T>(
+        &self,
+        key: &str,
+        len: usize,
+        parse: impl Fn(Line<'a>, &'a str) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let line =
+            *self.0.get(key).ok_or_else(|| Error::Data(format!("the model has no {key} line")))?;
+        let values: Vec<T> = line
+            .text
+            .split_whitespace()
+            .skip(1)
+            .map(|word| parse(line, word))
+            .collect::<Result<_>>()?;
+        if values.len() == len {
+            Ok(values)
+        } else {
+            Err(line.error(key, &format!("needs {len} values")))
+        }
     }
 
     fn one<T: Copy>(&self, key: &str, parse: impl Fn(Line<'a>, &'a str) -> Result<T>) -> Result<T> {
@@ -44,12 +59,17 @@ impl<'a> Header<'a> {
     }
 
     fn function(&self) -> Result<Function> {
-        let kernel = self.one("kernel_type", |line, word| match word {
-            "linear" => Ok(Kernel::Linear),
-            "rbf" => Ok(Kernel::Rbf),
-            "polynomial" => Ok(Kernel::Polynomial { degree: self.one("degree", size)? as u32, offset: self.one("coef0", Line::number)? }),
-            _ => Err(line.error(word, "is not supported: the kernels are linear, polynomial and rbf")),
-        })?;
+        let kernel =
+            self.one("kernel_type", |line, word| match word {
+                "linear" => Ok(Kernel::Linear),
+                "rbf" => Ok(Kernel::Rbf),
+                "polynomial" => Ok(Kernel::Polynomial {
+                    degree: self.one("degree", size)? as u32,
+                    offset: self.one("coef0", Line::number)?,
+                }),
+                _ => Err(line
+                    .error(word, "is not supported: the kernels are linear, polynomial and rbf")),
+            })?;
         let gamma = if kernel == Kernel::Linear { 1.0 } else { self.one("gamma", Line::number)? };
         Ok(Function { kernel, gamma })
     }
@@ -66,15 +86,20 @@ impl Model {
         let text = text::read_all(reader)?;
         let mut lines = text::lines(&text);
         let keyed = lines.by_ref().take_while(|line| line.text != "SV");
-        let header = Header(keyed.map(|line| (line.text.split_whitespace().next().unwrap_or(""), line)).collect());
+        let header = Header(
+            keyed.map(|line| (line.text.split_whitespace().next().unwrap_or(""), line)).collect(),
+        );
         let one_class = header.one("svm_type", |line, word| match word {
             "c_svc" | "nu_svc" | "one_class" => Ok(word == "one_class"),
-            _ => Err(line.error(word, "is not supported: the types are c_svc, nu_svc and one_class")),
+            _ => {
+                Err(line.error(word, "is not supported: the types are c_svc, nu_svc and one_class"))
+            }
         })?;
         let classes = header.one("nr_class", size)?;
         check::count("nr_class", classes, 2..=if one_class { 2 } else { 4096 })?;
         let pairs = classes * (classes - 1) / 2;
-        let biases: Vec<f64> = header.list("rho", pairs, Line::number)?.iter().map(|rho| -rho).collect();
+        let biases: Vec<f64> =
+            header.list("rho", pairs, Line::number)?.iter().map(|rho| -rho).collect();
 
         let (mut weights, mut vectors) = (vec![Vec::new(); classes - 1], Vectors::default());
         for line in lines {
@@ -84,22 +109,37 @@ impl Model {
             }
             vectors.push(line, words)?;
         }
-        let whole = weights[0].len() == header.one("total_sv", size)? && text.ends_with(['\n', '\r']);
-        check::that(whole, "the model is cut short: it must have total_sv support vectors and end its last line")?;
+        let whole =
+            weights[0].len() == header.one("total_sv", size)? && text.ends_with(['\n', '\r']);
+        check::that(
+            whole,
+            "the model is cut short: it must have total_sv support vectors and end its last line",
+        )?;
         let expansion = Expansion::new(header.function()?, vectors.into_matrix(features)?)?;
         if one_class {
-            return OneClassSvm::new(expansion, weights.concat(), biases[0], None).map(Self::OneClass);
+            return OneClassSvm::new(expansion, weights.concat(), biases[0], None)
+                .map(Self::OneClass);
         }
 
         let (labels, order) = text::classes_of(&header.list("label", classes, Line::whole)?);
         let mut starts = vec![0_usize];
-        header.list("nr_sv", classes, size)?.iter().for_each(|&n| starts.push(starts[starts.len() - 1].saturating_add(n)));
-        let svc = Svc::new(Parts { expansion, order, starts, weights, biases, reports: Vec::new() })?;
+        header
+            .list("nr_sv", classes, size)?
+            .iter()
+            .for_each(|&n| starts.push(starts[starts.len() - 1].saturating_add(n)));
+        let svc =
+            Svc::new(Parts { expansion, order, starts, weights, biases, reports: Vec::new() })?;
         if !header.0.contains_key("probA") {
             return Ok(Self::Svc { svc, labels });
         }
-        let (a, b) = (header.list("probA", pairs, Line::number)?, header.list("probB", pairs, Line::number)?);
-        Ok(Self::Calibrated { svc: CalibratedSvc::new(svc, a.into_iter().zip(b).map(Into::into).collect())?, labels })
+        let (a, b) = (
+            header.list("probA", pairs, Line::number)?,
+            header.list("probB", pairs, Line::number)?,
+        );
+        Ok(Self::Calibrated {
+            svc: CalibratedSvc::new(svc, a.into_iter().zip(b).map(Into::into).collect())?,
+            labels,
+        })
     }
 
     /// Writes a file that LIBSVM loads.
@@ -107,7 +147,13 @@ impl Model {
         let text = match self {
             Self::Svc { svc, labels } => classifier_text(svc, labels, &[])?,
             Self::Calibrated { svc, labels } => classifier_text(svc.svc(), labels, &svc.sigmoids)?,
-            Self::OneClass(svm) => model_text("one_class", &svm.expansion, std::slice::from_ref(&svm.weights), &[svm.bias], ""),
+            Self::OneClass(svm) => model_text(
+                "one_class",
+                &svm.expansion,
+                std::slice::from_ref(&svm.weights),
+                &[svm.bias],
+                "",
+            ),
         };
         writer.write_all(text.as_bytes()).map_err(Error::other)
     }
@@ -128,16 +174,26 @@ fn classifier_text(Svc(parts): &Svc, labels: &[i32], sigmoids: &[[f64; 2]]) -> R
     Ok(model_text("c_svc", &parts.expansion, &parts.weights, &parts.biases, &classes))
 }
 
-fn model_text(kind: &str, expansion: &Expansion, weights: &[Vec<f64>], biases: &[f64], classes: &str) -> String {
+fn model_text(
+    kind: &str,
+    expansion: &Expansion,
+    weights: &[Vec<f64>],
+    biases: &[f64],
+    classes: &str,
+) -> String {
     let Function { kernel, gamma } = expansion.function;
     let kernel = match kernel {
         Kernel::Linear => "linear".to_string(),
         Kernel::Rbf => format!("rbf\ngamma {gamma:?}"),
-        Kernel::Polynomial { degree, offset } => format!("polynomial\ndegree {degree}\ngamma {gamma:?}\ncoef0 {offset:?}"),
+        Kernel::Polynomial { degree, offset } => {
+            format!("polynomial\ndegree {degree}\ngamma {gamma:?}\ncoef0 {offset:?}")
+        }
     };
     let (count, total) = (weights.len() + 1, expansion.vectors.ncols());
     let rho = line("rho", biases.iter().map(|bias| -bias));
-    let mut text = format!("svm_type {kind}\nkernel_type {kernel}\nnr_class {count}\ntotal_sv {total}\n{rho}{classes}SV\n");
+    let mut text = format!(
+        "svm_type {kind}\nkernel_type {kernel}\nnr_class {count}\ntotal_sv {total}\n{rho}{classes}SV\n"
+    );
     for (index, vector) in columns(&expansion.vectors).into_iter().enumerate() {
         text += line("", weights.iter().map(|row| row[index])).trim();
         text::push_vector(&mut text, vector, index == 0);

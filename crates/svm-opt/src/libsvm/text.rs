@@ -22,14 +22,19 @@ pub(super) struct Line<'a> {
 }
 
 pub(super) fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    let lines = text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).enumerate();
-    let lines = lines.map(|(index, line)| Line { number: index + 1, text: line.split('#').next().unwrap_or("").trim() });
+    let lines =
+        text.trim_start_matches('\u{feff}').lines().flat_map(|line| line.split('\r')).enumerate();
+    let lines = lines.map(|(index, line)| Line {
+        number: index + 1,
+        text: line.split('#').next().unwrap_or("").trim(),
+    });
     lines.filter(|line| !line.text.is_empty())
 }
 
 impl Line<'_> {
     pub(super) fn error(self, word: &str, cause: &str) -> Error {
-        let cause = if word.contains('\0') { "is not plain text: save the file as UTF-8" } else { cause };
+        let cause =
+            if word.contains('\0') { "is not plain text: save the file as UTF-8" } else { cause };
         let word: String = word.chars().take(40).collect();
         Error::Data(format!("line {}: {word:?} {cause}", self.number))
     }
@@ -55,14 +60,23 @@ pub(super) struct Vectors {
 
 impl Vectors {
     /// Adds a vector written as `index:value` words.
-    pub(super) fn push<'a>(&mut self, line: Line<'_>, words: impl Iterator<Item = &'a str>) -> Result<()> {
+    pub(super) fn push<'a>(
+        &mut self,
+        line: Line<'_>,
+        words: impl Iterator<Item = &'a str>,
+    ) -> Result<()> {
         let mut last = 0;
         for word in words {
-            let (index, value) = word.split_once(':').ok_or_else(|| line.error(word, "is not index:value"))?;
-            last = match index.parse() {
-                Ok(index) if index > last && index <= MOST_FEATURES => index,
-                _ => return Err(line.error(word, "has a bad index: indices start at 1, rise along a line and end by 2^20")),
-            };
+            let (index, value) =
+                word.split_once(':').ok_or_else(|| line.error(word, "is not index:value"))?;
+            last =
+                match index.parse() {
+                    Ok(index) if index > last && index <= MOST_FEATURES => index,
+                    _ => return Err(line.error(
+                        word,
+                        "has a bad index: indices start at 1, rise along a line and end by 2^20",
+                    )),
+                };
             self.entries.push((last - 1, self.count, line.number(value)?));
         }
         self.count += 1;

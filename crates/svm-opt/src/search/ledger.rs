@@ -21,14 +21,17 @@ impl<'a> Ledger<'a> {
     pub(super) fn evaluate(&mut self, points: &[Vec<f64>], control: &Control) -> Result<Vec<f64>> {
         let key = |point: &Vec<f64>| point.iter().map(|x| x.to_bits()).collect::<Vec<_>>();
         let mut queued = HashSet::new();
-        let is_new = |point: &&Vec<f64>| !self.values.contains_key(&key(point)) && queued.insert(key(point));
+        let is_new =
+            |point: &&Vec<f64>| !self.values.contains_key(&key(point)) && queued.insert(key(point));
         let new: Vec<_> = points.iter().filter(is_new).cloned().collect();
         let values = self.objective.evaluate(&new, control)?;
         check::size("the objective's list of values", values.len(), new.len())?;
         check::energy("the objective's list of values", &values)?;
         for (point, value) in new.into_iter().zip(values) {
             self.values.insert(key(&point), value);
-            if value > self.best_value || (value == self.best_value && self.objective.prefers(&point, &self.best)) {
+            if value > self.best_value
+                || (value == self.best_value && self.objective.prefers(&point, &self.best))
+            {
                 (self.best, self.best_value) = (point, value);
             }
         }
@@ -46,10 +49,14 @@ impl<'a> Ledger<'a> {
     ) -> Result<SearchReport> {
         check::count("generations", generations, 1..=1_000_000)?;
         check::count("patience", patience.unwrap_or(1), 1..=usize::MAX)?;
-        let (stage, mut trace) = (control.stage("searching", generations), Vec::<Generation>::new());
+        let (stage, mut trace) =
+            (control.stage("searching", generations), Vec::<Generation>::new());
         for generation in 0..generations {
             let values = self.evaluate(&members, &control.quiet())?;
-            trace.push(Generation { best: self.best_value, mean: values.iter().sum::<f64>() / values.len() as f64 });
+            trace.push(Generation {
+                best: self.best_value,
+                mean: values.iter().sum::<f64>() / values.len() as f64,
+            });
             stage.step()?;
             let earlier = patience.and_then(|patience| generation.checked_sub(patience));
             if earlier.is_some_and(|earlier| trace[earlier].best == self.best_value) {
@@ -61,12 +68,24 @@ impl<'a> Ledger<'a> {
     }
 
     pub(super) fn report(self, stop: StopReason, trace: Trace) -> SearchReport {
-        SearchReport { best: self.best, value: self.best_value, evaluations: self.values.len(), stop, trace }
+        SearchReport {
+            best: self.best,
+            value: self.best_value,
+            evaluations: self.values.len(),
+            stop,
+            trace,
+        }
     }
 }
 
 /// Points drawn evenly from the box.
-pub(super) fn scatter(count: usize, bounds: &[[f64; 2]], rng: &mut impl RngExt) -> Result<Vec<Vec<f64>>> {
+pub(super) fn scatter(
+    count: usize,
+    bounds: &[[f64; 2]],
+    rng: &mut impl RngExt,
+) -> Result<Vec<Vec<f64>>> {
     check::count("members", count, 2..=10_000)?;
-    Ok((0..count).map(|_| bounds.iter().map(|&[low, high]| rng.random_range(low..=high)).collect()).collect())
+    Ok((0..count)
+        .map(|_| bounds.iter().map(|&[low, high]| rng.random_range(low..=high)).collect())
+        .collect())
 }

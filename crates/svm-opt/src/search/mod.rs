@@ -110,7 +110,12 @@ impl Default for Search {
 
 impl Search {
     /// Searches the box that has one `[low, high]` for each coordinate.
-    pub fn maximise(&self, objective: &impl Objective, bounds: &[[f64; 2]], control: &Control) -> Result<SearchReport> {
+    pub fn maximise(
+        &self,
+        objective: &impl Objective,
+        bounds: &[[f64; 2]],
+        control: &Control,
+    ) -> Result<SearchReport> {
         check::count("the number of coordinates", bounds.len(), 1..=4096)?;
         for &[low, high] in bounds {
             check::within("a lower bound", low, -1e100..=1e100)?;

@@ -35,34 +35,63 @@ pub struct Swarm {
 
 impl Default for Swarm {
     fn default() -> Self {
-        Self { members: 20, generations: 100, inertia: 1.0, pace: 1.0, own: 1.5, social: 1.7, speed_limit: 0.1, patience: None, seed: 0 }
+        Self {
+            members: 20,
+            generations: 100,
+            inertia: 1.0,
+            pace: 1.0,
+            own: 1.5,
+            social: 1.7,
+            speed_limit: 0.1,
+            patience: None,
+            seed: 0,
+        }
     }
 }
 
 impl Swarm {
-    pub(super) fn run(&self, ledger: Ledger<'_>, bounds: &[[f64; 2]], control: &Control) -> Result<SearchReport> {
-        for (name, value) in [("inertia", self.inertia), ("own", self.own), ("social", self.social)] {
+    pub(super) fn run(
+        &self,
+        ledger: Ledger<'_>,
+        bounds: &[[f64; 2]],
+        control: &Control,
+    ) -> Result<SearchReport> {
+        for (name, value) in [("inertia", self.inertia), ("own", self.own), ("social", self.social)]
+        {
             check::within(name, value, 0.0..=100.0)?;
         }
         check::positive("pace", self.pace)?;
         check::within("speed_limit", self.speed_limit, 1e-9..=1.0)?;
         let mut rng = random_stream(self.seed, 0);
         let first = scatter(self.members, bounds, &mut rng)?;
-        let limits: Vec<[f64; 2]> = bounds.iter().map(|[low, high]| [-1.0, 1.0].map(|sign| sign * self.speed_limit * (high - low))).collect();
+        let limits: Vec<[f64; 2]> = bounds
+            .iter()
+            .map(|[low, high]| [-1.0, 1.0].map(|sign| sign * self.speed_limit * (high - low)))
+            .collect();
         let mut velocities = scatter(self.members, &limits, &mut rng)?;
         let mut records = vec![(f64::NEG_INFINITY, Vec::new()); self.members];
-        ledger.evolve(first, self.generations, self.patience, control, |particles, fitness, best, _| {
-            for (((x, v), record), &value) in particles.iter_mut().zip(&mut velocities).zip(&mut records).zip(fitness) {
-                if value > record.0 {
-                    *record = (value, x.clone());
+        ledger.evolve(
+            first,
+            self.generations,
+            self.patience,
+            control,
+            |particles, fitness, best, _| {
+                for (((x, v), record), &value) in
+                    particles.iter_mut().zip(&mut velocities).zip(&mut records).zip(fitness)
+                {
+                    if value > record.0 {
+                        *record = (value, x.clone());
+                    }
+                    for (axis, (&[low, high], &[slowest, fastest])) in
+                        bounds.iter().zip(&limits).enumerate()
+                    {
+                        let pull = self.own * rng.random::<f64>() * (record.1[axis] - x[axis])
+                            + self.social * rng.random::<f64>() * (best[axis] - x[axis]);
+                        v[axis] = (self.inertia * v[axis] + pull).clamp(slowest, fastest);
+                        x[axis] = (x[axis] + self.pace * v[axis]).clamp(low, high);
+                    }
                 }
-                for (axis, (&[low, high], &[slowest, fastest])) in bounds.iter().zip(&limits).enumerate() {
-                    let pull = self.own * rng.random::<f64>() * (record.1[axis] - x[axis])
-                        + self.social * rng.random::<f64>() * (best[axis] - x[axis]);
-                    v[axis] = (self.inertia * v[axis] + pull).clamp(slowest, fastest);
-                    x[axis] = (x[axis] + self.pace * v[axis]).clamp(low, high);
-                }
-            }
-        })
+            },
+        )
     }
 }

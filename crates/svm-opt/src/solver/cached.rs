@@ -35,12 +35,27 @@ struct Batch<'a> {
 }
 
 impl<'a> Cached<'a> {
-    pub(super) fn new(function: Function, samples: &'a [&'a [f64]], megabytes: usize) -> Result<Self> {
+    pub(super) fn new(
+        function: Function,
+        samples: &'a [&'a [f64]],
+        megabytes: usize,
+    ) -> Result<Self> {
         let count = samples.len();
-        let capacity = (megabytes.saturating_mul(1_000_000) / (4 * count.next_multiple_of(STRIP))).clamp(BATCH, count);
-        let strip = |samples| Ok((Basis::new(function.kernel, samples)?, vec![0.0; capacity * STRIP]));
+        let capacity = (megabytes.saturating_mul(1_000_000) / (4 * count.next_multiple_of(STRIP)))
+            .clamp(BATCH, count);
+        let strip =
+            |samples| Ok((Basis::new(function.kernel, samples)?, vec![0.0; capacity * STRIP]));
         let strips = samples.par_chunks(STRIP).map(strip).collect::<Result<_>>()?;
-        Ok(Self { function, samples, strips, slot_of: vec![None; count], slots: Vec::new(), capacity, hand: 0, clock: 0 })
+        Ok(Self {
+            function,
+            samples,
+            strips,
+            slot_of: vec![None; count],
+            slots: Vec::new(),
+            capacity,
+            hand: 0,
+            clock: 0,
+        })
     }
 
     fn plan(&mut self, changes: &[(usize, f64)]) -> Batch<'a> {
@@ -92,7 +107,9 @@ impl Rows for Cached<'_> {
         let strips = self.strips.par_iter_mut().zip(gradient.par_chunks_mut(STRIP));
         strips.try_for_each_init(SvmScratch::default, |scratch, ((basis, rows), gradient)| {
             for batch in &batches {
-                for (arguments, &slot) in basis.arguments(&batch.missing, scratch)?.iter_mut().zip(&batch.into) {
+                for (arguments, &slot) in
+                    basis.arguments(&batch.missing, scratch)?.iter_mut().zip(&batch.into)
+                {
                     self.function.apply_narrow(arguments, &mut rows[slot * STRIP..][..STRIP]);
                 }
                 subtract_rows(rows, STRIP, &batch.changes, gradient);

@@ -25,7 +25,9 @@ pub(super) fn fill(function: Function, samples: &[&[f64]], values: &mut Vec<f32>
     let mut scratch = SvmScratch::default();
     values.resize(samples.len() * len, 0.0);
     for (samples, rows) in samples.chunks(24).zip(values.chunks_mut(24 * len)) {
-        for (arguments, row) in basis.arguments(samples, &mut scratch)?.iter_mut().zip(rows.chunks_mut(len)) {
+        for (arguments, row) in
+            basis.arguments(samples, &mut scratch)?.iter_mut().zip(rows.chunks_mut(len))
+        {
             function.apply_narrow(arguments, row);
         }
     }
@@ -52,7 +54,12 @@ impl Rows for Dense {
 }
 
 /// Subtracts from `target` the start of each listed row, times its factor. Rows are `stride` apart.
-pub(crate) fn subtract_rows(values: &[f32], stride: usize, changes: &[(usize, f64)], target: &mut [f64]) {
+pub(crate) fn subtract_rows(
+    values: &[f32],
+    stride: usize,
+    changes: &[(usize, f64)],
+    target: &mut [f64],
+) {
     let len = target.len();
     let row = |i: usize| &values[i * stride..][..len];
     let (fours, rest) = changes.as_chunks::<4>();

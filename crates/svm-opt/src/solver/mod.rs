@@ -98,7 +98,13 @@ impl Dual {
     pub(crate) fn one_class(count: usize, total: f64) -> Self {
         let weights = (0..count).map(|i| (total - i as f64).clamp(0.0, 1.0)).collect();
         let zeros = vec![0.0; count];
-        Self { weights, linear: zeros.clone(), low: zeros.clone(), high: vec![1.0; count], gradient: zeros }
+        Self {
+            weights,
+            linear: zeros.clone(),
+            low: zeros.clone(),
+            high: vec![1.0; count],
+            gradient: zeros,
+        }
     }
 
     /// Multiplies the costs by `ratio`, and the weights with them, as a warm start. Returns false
@@ -129,7 +135,9 @@ impl Dual {
     fn extremes(&self) -> (f64, f64) {
         let (mut top, mut bottom) = (f64::NEG_INFINITY, f64::INFINITY);
         let bounds = self.low.iter().zip(&self.high);
-        for ((&weight, &gradient), (&low, &high)) in self.weights.iter().zip(&self.gradient).zip(bounds) {
+        for ((&weight, &gradient), (&low, &high)) in
+            self.weights.iter().zip(&self.gradient).zip(bounds)
+        {
             top = if (weight < high) & (gradient > top) { gradient } else { top };
             bottom = if (weight > low) & (gradient < bottom) { gradient } else { bottom };
         }
@@ -143,7 +151,13 @@ impl Dual {
             (sum, count) if count > 0.0 => sum / count,
             _ => match self.extremes() {
                 (top, bottom) if top.is_finite() && bottom.is_finite() => (top + bottom) / 2.0,
-                (top, bottom) => if top.is_finite() { top } else { bottom },
+                (top, bottom) => {
+                    if top.is_finite() {
+                        top
+                    } else {
+                        bottom
+                    }
+                }
             },
         }
     }
@@ -160,7 +174,13 @@ impl Solver {
     }
 
     /// Solves a new problem on `samples`.
-    pub(crate) fn solve(&self, dual: &mut Dual, function: Function, samples: &[&[f64]], control: &Control) -> Result<FitReport> {
+    pub(crate) fn solve(
+        &self,
+        dual: &mut Dual,
+        function: Function,
+        samples: &[&[f64]],
+        control: &Control,
+    ) -> Result<FitReport> {
         let start: Vec<_> = dual.support().collect();
         let mut run = |rows: &mut dyn Rows| {
             rows.subtract(&start, &mut dual.gradient)?;

@@ -22,7 +22,10 @@ impl Newton {
     pub(super) fn step(&mut self, smo: &mut Smo, kernel: &[f32], steps: usize) {
         let len = smo.gradient.len();
         self.free.clear();
-        self.free.extend((0..smo.weights.len()).filter(|&k| smo.low[k] < smo.weights[k] && smo.weights[k] < smo.high[k]));
+        self.free.extend(
+            (0..smo.weights.len())
+                .filter(|&k| smo.low[k] < smo.weights[k] && smo.weights[k] < smo.high[k]),
+        );
         let count = self.free.len();
         if count < 3 || count.pow(3) > 8 * steps * (len + 100) || !self.invert(kernel, len) {
             return;
@@ -36,7 +39,9 @@ impl Newton {
         self.moved.clear();
         self.moved.extend(self.free.iter().map(|&k| smo.weights[k]));
         for _ in 1..count {
-            let bound = |a: usize| if self.direction[a] > 0.0 { smo.high[self.free[a]] } else { smo.low[self.free[a]] };
+            let bound = |a: usize| {
+                if self.direction[a] > 0.0 { smo.high[self.free[a]] } else { smo.low[self.free[a]] }
+            };
             let (mut share, mut blocked) = (1.0, None);
             for a in 0..count {
                 let room = bound(a) - self.moved[a];
@@ -67,7 +72,9 @@ impl Newton {
         self.inverse.clear();
         self.inverse.resize(count * width, 0.0);
         for (a, (row, &k)) in self.inverse.chunks_mut(width).zip(&self.free).enumerate() {
-            row.iter_mut().zip(&self.free).for_each(|(entry, &other)| *entry = kernel[k * len + other].into());
+            row.iter_mut()
+                .zip(&self.free)
+                .for_each(|(entry, &other)| *entry = kernel[k * len + other].into());
             // Rounding to f32 can make the kernel indefinite by about this much.
             row[a] *= 1.0 + 1e-6;
         }
@@ -94,20 +101,34 @@ impl Newton {
     /// Keeps the move if it raises the objective, as it does unless rounding spoilt the inverse.
     fn accept(&mut self, smo: &mut Smo, kernel: &[f32]) {
         let len = smo.gradient.len();
-        let room = |a: usize| (smo.high[self.free[a]] - self.moved[a]).min(self.moved[a] - smo.low[self.free[a]]);
-        let roomiest = (0..self.free.len()).fold(0, |best, a| if room(a) > room(best) { a } else { best });
-        let drift: f64 = self.moved.iter().zip(&self.free).map(|(moved, &k)| moved - smo.weights[k]).sum();
+        let room = |a: usize| {
+            (smo.high[self.free[a]] - self.moved[a]).min(self.moved[a] - smo.low[self.free[a]])
+        };
+        let roomiest =
+            (0..self.free.len()).fold(0, |best, a| if room(a) > room(best) { a } else { best });
+        let drift: f64 =
+            self.moved.iter().zip(&self.free).map(|(moved, &k)| moved - smo.weights[k]).sum();
         self.moved[roomiest] -= drift;
         let inside = |(moved, &k): (&f64, &usize)| (smo.low[k]..=smo.high[k]).contains(moved);
         if !self.moved.iter().zip(&self.free).all(inside) {
             return;
         }
-        let changes: Vec<_> = self.free.iter().zip(&self.moved).map(|(&k, moved)| (k, moved - smo.weights[k])).collect();
+        let changes: Vec<_> = self
+            .free
+            .iter()
+            .zip(&self.moved)
+            .map(|(&k, moved)| (k, moved - smo.weights[k]))
+            .collect();
         let after = &mut self.direction;
         after.clear();
         after.extend(smo.gradient.iter().map(|&value| f64::from(value)));
         super::subtract_rows(kernel, len, &changes, after);
-        if changes.iter().map(|&(k, change)| change * (f64::from(smo.gradient[k]) + after[k])).sum::<f64>() > 0.0 {
+        if changes
+            .iter()
+            .map(|&(k, change)| change * (f64::from(smo.gradient[k]) + after[k]))
+            .sum::<f64>()
+            > 0.0
+        {
             self.free.iter().zip(&self.moved).for_each(|(&k, &moved)| smo.place(k, moved));
             smo.gradient.iter_mut().zip(after).for_each(|(own, after)| *own = *after as f32);
         }

@@ -35,11 +35,20 @@ impl Smo {
     /// precision where the violators are.
     pub(super) fn load(&mut self, dual: &Dual, set: &[usize], kernel: &[f32], centre: f64) {
         let len = padded(set.len());
-        for (own, all) in [(&mut self.weights, &dual.weights), (&mut self.low, &dual.low), (&mut self.high, &dual.high)] {
+        for (own, all) in [
+            (&mut self.weights, &dual.weights),
+            (&mut self.low, &dual.low),
+            (&mut self.high, &dual.high),
+        ] {
             own.clear();
             own.extend(set.iter().map(|&i| all[i]));
         }
-        for (list, spare) in [(&mut self.gradient, 0.0), (&mut self.diagonal, 0.0), (&mut self.rise_bar, BARRED), (&mut self.fall_bar, BARRED)] {
+        for (list, spare) in [
+            (&mut self.gradient, 0.0),
+            (&mut self.diagonal, 0.0),
+            (&mut self.rise_bar, BARRED),
+            (&mut self.fall_bar, BARRED),
+        ] {
             list.clear();
             list.resize(len, spare);
         }
@@ -59,7 +68,13 @@ impl Smo {
 
     /// Works towards a gap below `target` in at most `limit` steps, and returns the steps taken.
     /// It returns early so that the caller can shrink the block.
-    pub(super) fn solve(&mut self, kernel: &[f32], target: f32, limit: usize, newton: &mut Newton) -> usize {
+    pub(super) fn solve(
+        &mut self,
+        kernel: &[f32],
+        target: f32,
+        limit: usize,
+        newton: &mut Newton,
+    ) -> usize {
         let burst = self.weights.len().max(32);
         let mut steps = 0;
         for _ in 0..4 {
@@ -88,7 +103,8 @@ impl Smo {
             if !(gap >= target && slope > 0.0 && self.fall_bar[j] == 0.0) {
                 return step;
             }
-            let curvature = (self.diagonal[i] + self.diagonal[j] - 2.0 * row(i)[j]).max(LEAST_CURVATURE);
+            let curvature =
+                (self.diagonal[i] + self.diagonal[j] - 2.0 * row(i)[j]).max(LEAST_CURVATURE);
             let (above, below) = (self.high[i] - self.weights[i], self.weights[j] - self.low[j]);
             let size = f64::from(slope / curvature).min(above).min(below);
             self.place(i, if size == above { self.high[i] } else { self.weights[i] + size });
@@ -101,9 +117,11 @@ impl Smo {
     /// Updates the gradient for a step, and returns the variable that most wants to rise.
     #[inline(always)]
     fn advance<S: Simd>(&mut self, simd: S, size: f32, up: &[f32], down: &[f32]) -> usize {
-        let (mut best, mut index) = (f32x16::splat(simd, f32::MIN), u32x16::from_fn(simd, |lane| lane as u32));
+        let (mut best, mut index) =
+            (f32x16::splat(simd, f32::MIN), u32x16::from_fn(simd, |lane| lane as u32));
         let rows = up.as_chunks::<16>().0.iter().zip(down.as_chunks::<16>().0);
-        let own = self.gradient.as_chunks_mut::<16>().0.iter_mut().zip(self.rise_bar.as_chunks::<16>().0);
+        let own =
+            self.gradient.as_chunks_mut::<16>().0.iter_mut().zip(self.rise_bar.as_chunks::<16>().0);
         for ((gradient, bar), (up, down)) in own.zip(rows) {
             let change = f32x16::load_array_ref(simd, down) - f32x16::load_array_ref(simd, up);
             let new = change.mul_add(size, f32x16::load_array_ref(simd, gradient));
@@ -119,12 +137,17 @@ impl Smo {
     fn partner<S: Simd>(&self, simd: S, i: usize, row: &[f32]) -> (usize, f32) {
         let (top, own) = (f32x16::splat(simd, self.gradient[i]), self.diagonal[i]);
         let zero = f32x16::splat(simd, 0.0);
-        let (mut best, mut gap, mut index) = (zero, zero, u32x16::from_fn(simd, |lane| lane as u32));
-        let slopes = self.gradient.as_chunks::<16>().0.iter().zip(self.fall_bar.as_chunks::<16>().0);
+        let (mut best, mut gap, mut index) =
+            (zero, zero, u32x16::from_fn(simd, |lane| lane as u32));
+        let slopes =
+            self.gradient.as_chunks::<16>().0.iter().zip(self.fall_bar.as_chunks::<16>().0);
         let curves = self.diagonal.as_chunks::<16>().0.iter().zip(row.as_chunks::<16>().0);
         for ((gradient, bar), (diagonal, row)) in slopes.zip(curves) {
-            let slope = (top - f32x16::load_array_ref(simd, gradient) + f32x16::load_array_ref(simd, bar)).max(zero);
-            let curvature = f32x16::load_array_ref(simd, row).mul_add(-2.0, f32x16::load_array_ref(simd, diagonal) + own);
+            let slope = (top - f32x16::load_array_ref(simd, gradient)
+                + f32x16::load_array_ref(simd, bar))
+            .max(zero);
+            let curvature = f32x16::load_array_ref(simd, row)
+                .mul_add(-2.0, f32x16::load_array_ref(simd, diagonal) + own);
             gap = gap.max(slope);
             best = best.max(tagged(slope * slope / curvature.max(LEAST_CURVATURE), index));
             index += 16;

@@ -10,7 +10,9 @@ pub(super) fn select(dual: &Dual, top: f64, bottom: f64, set: &mut Vec<usize>) -
     let rises = |i: usize| dual.weights[i] < dual.high[i];
     let falls = |i: usize| dual.weights[i] > dual.low[i];
     // Shrinking: a weight at a bound whose gradient pushes it outwards, past all others, stays.
-    let moves = |&i: &usize| (rises(i) & (dual.gradient[i] >= bottom)) | (falls(i) & (dual.gradient[i] <= top));
+    let moves = |&i: &usize| {
+        (rises(i) & (dual.gradient[i] >= bottom)) | (falls(i) & (dual.gradient[i] <= top))
+    };
     let moving = (0..count).filter(moves).count();
     if moving <= MOST_VARIABLES {
         set.clear();
@@ -27,8 +29,10 @@ pub(super) fn select(dual: &Dual, top: f64, bottom: f64, set: &mut Vec<usize>) -
     set.iter().for_each(|&i| taken[i] = true);
     let share = (PARTIAL - set.len()) / 2;
     for sign in [-1.0, 1.0] {
-        let open = |&i: &usize| !taken[i] && moves(&i) && if sign < 0.0 { rises(i) } else { falls(i) };
-        let mut ranked: Vec<(f64, usize)> = (0..count).filter(open).map(|i| (sign * dual.gradient[i], i)).collect();
+        let open =
+            |&i: &usize| !taken[i] && moves(&i) && if sign < 0.0 { rises(i) } else { falls(i) };
+        let mut ranked: Vec<(f64, usize)> =
+            (0..count).filter(open).map(|i| (sign * dual.gradient[i], i)).collect();
         if ranked.len() > share {
             ranked.select_nth_unstable_by(share, |a, b| a.0.total_cmp(&b.0).then(a.1.cmp(&b.1)));
         }

@@ -51,7 +51,13 @@ pub enum ClassWeights {
 
 impl Default for SvcParams {
     fn default() -> Self {
-        Self { c: 1.0, kernel: Kernel::Rbf, gamma: None, weights: ClassWeights::Equal, solver: Solver::default() }
+        Self {
+            c: 1.0,
+            kernel: Kernel::Rbf,
+            gamma: None,
+            weights: ClassWeights::Equal,
+            solver: Solver::default(),
+        }
     }
 }
 
@@ -75,16 +81,30 @@ impl SvcParams {
     pub(crate) fn order(&self, data: &TrainingSet<'_>) -> Result<Vec<usize>> {
         self.solver.check()?;
         check::samples(data.inputs())?;
-        check::that(data.classes() > 1, "a classifier needs two classes; for one, use a one-class SVM")?;
+        check::that(
+            data.classes() > 1,
+            "a classifier needs two classes; for one, use a one-class SVM",
+        )?;
         let mut seen = vec![false; data.classes()];
-        Ok(data.labels().iter().copied().filter(|&label| !std::mem::replace(&mut seen[label], true)).collect())
+        Ok(data
+            .labels()
+            .iter()
+            .copied()
+            .filter(|&label| !std::mem::replace(&mut seen[label], true))
+            .collect())
     }
 
     /// Trains on each class's samples. A class may have none, as in a fold, and then never wins.
-    pub(crate) fn train(&self, classes: &[Vec<&[f64]>], order: &[usize], control: &Control) -> Result<Svc> {
+    pub(crate) fn train(
+        &self,
+        classes: &[Vec<&[f64]>],
+        order: &[usize],
+        control: &Control,
+    ) -> Result<Svc> {
         check::positive("c", self.c)?;
         let factors = self.weights.factors(&classes.iter().map(Vec::len).collect::<Vec<_>>())?;
-        let all: Vec<&[f64]> = order.iter().flat_map(|&class| classes[class].iter().copied()).collect();
+        let all: Vec<&[f64]> =
+            order.iter().flat_map(|&class| classes[class].iter().copied()).collect();
         let function = Function::new(self.kernel, self.gamma, check::samples(&all)?)?;
         function.check_range(&all)?;
 
@@ -93,7 +113,10 @@ impl SvcParams {
         let solve = |&(a, b): &(usize, usize)| {
             let (first, second) = (&classes[order[a]], &classes[order[b]]);
             let mut dual = Dual::default();
-            dual.reset([first.len(), second.len()], [self.c * factors[order[a]], self.c * factors[order[b]]]);
+            dual.reset(
+                [first.len(), second.len()],
+                [self.c * factors[order[a]], self.c * factors[order[b]]],
+            );
             let samples = [&first[..], second].concat();
             let report = match samples.is_empty() {
                 true => None,
@@ -103,21 +126,26 @@ impl SvcParams {
             Ok((report.map_or(0.0, |_| dual.bias()), dual.weights, report))
         };
         // A large pair uses the threads itself, and one at a time keeps to one cache.
-        let small = pairs.iter().all(|&(a, b)| classes[order[a]].len() + classes[order[b]].len() <= MOST_VARIABLES);
+        let small = pairs
+            .iter()
+            .all(|&(a, b)| classes[order[a]].len() + classes[order[b]].len() <= MOST_VARIABLES);
         let solved: Vec<_> = match small {
             true => pairs.par_iter().map(solve).collect::<Result<_>>()?,
             false => pairs.iter().map(solve).collect::<Result<_>>()?,
         };
 
         let mut starts = vec![0];
-        order.iter().for_each(|&class| starts.push(starts[starts.len() - 1] + classes[class].len()));
+        order
+            .iter()
+            .for_each(|&class| starts.push(starts[starts.len() - 1] + classes[class].len()));
         let mut weights = DMatrix::zeros(all.len(), order.len() - 1);
         for (&(a, b), (_, pair, _)) in pairs.iter().zip(&solved) {
             let (first, second) = pair.split_at(starts[a + 1] - starts[a]);
             weights.view_mut((starts[a], b - 1), (first.len(), 1)).copy_from_slice(first);
             weights.view_mut((starts[b], a), (second.len(), 1)).copy_from_slice(second);
         }
-        let mut kept: Vec<usize> = (0..all.len()).filter(|&i| weights.row(i).iter().any(|&w| w != 0.0)).collect();
+        let mut kept: Vec<usize> =
+            (0..all.len()).filter(|&i| weights.row(i).iter().any(|&w| w != 0.0)).collect();
         if kept.is_empty() {
             kept.push(0);
         }
@@ -126,7 +154,10 @@ impl SvcParams {
             expansion: Expansion::new(function, vectors)?,
             order: order.to_vec(),
             starts: starts.iter().map(|&start| kept.partition_point(|&i| i < start)).collect(),
-            weights: weights.column_iter().map(|column| kept.iter().map(|&i| column[i]).collect()).collect(),
+            weights: weights
+                .column_iter()
+                .map(|column| kept.iter().map(|&i| column[i]).collect())
+                .collect(),
             biases: solved.iter().map(|(bias, ..)| *bias).collect(),
             reports: solved.iter().filter_map(|(.., report)| *report).collect(),
         })

@@ -38,14 +38,20 @@ impl Svc {
     pub(crate) fn new(parts: Parts) -> Result<Self> {
         let (classes, vectors) = (parts.order.len(), parts.expansion.vectors.ncols());
         check::count("the number of classes", classes, 2..=4096)?;
-        check::that((0..classes).all(|class| parts.order.contains(&class)), "a class is listed twice")?;
+        check::that(
+            (0..classes).all(|class| parts.order.contains(&class)),
+            "a class is listed twice",
+        )?;
         check::size("the list of biases", parts.biases.len(), classes * (classes - 1) / 2)?;
         check::size("the list of weights", parts.weights.len(), classes - 1)?;
         check::energy("the list of biases", &parts.biases)?;
         parts.weights.iter().try_for_each(|weights| check::input(weights, vectors).map(drop))?;
         let starts = &parts.starts;
         check::that(
-            starts.len() == classes + 1 && starts.is_sorted() && starts[0] == 0 && starts[classes] == vectors,
+            starts.len() == classes + 1
+                && starts.is_sorted()
+                && starts[0] == 0
+                && starts[classes] == vectors,
             "the classes' support vectors do not add up to the total",
         )?;
         Ok(Self(parts))
@@ -87,7 +93,11 @@ impl Svc {
                 simd::dot(&weights[row][own.clone()], &values[own])
             };
             decisions.clear();
-            decisions.extend(pairs(self.classes()).zip(biases).map(|((a, b), bias)| part(a, b - 1) + part(b, a) + bias));
+            decisions.extend(
+                pairs(self.classes())
+                    .zip(biases)
+                    .map(|((a, b), bias)| part(a, b - 1) + part(b, a) + bias),
+            );
             check::energy("the list of decision values", decisions)?;
             outputs[index].clear();
             finish(decisions, &mut outputs[index]);
@@ -117,11 +127,21 @@ impl Encoder for Svc {
     type Item = f64;
     type Scratch = SvmScratch;
 
-    fn encode_into(&self, input: &[f64], scratch: &mut SvmScratch, code: &mut Vec<f64>) -> Result<()> {
+    fn encode_into(
+        &self,
+        input: &[f64],
+        scratch: &mut SvmScratch,
+        code: &mut Vec<f64>,
+    ) -> Result<()> {
         self.encode_block(&[input], scratch, slice::from_mut(code))
     }
 
-    fn encode_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut SvmScratch, codes: &mut [Vec<f64>]) -> Result<()> {
+    fn encode_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut SvmScratch,
+        codes: &mut [Vec<f64>],
+    ) -> Result<()> {
         self.decide(inputs, scratch, codes, |decisions, code| code.extend_from_slice(decisions))
     }
 }
@@ -133,11 +153,21 @@ impl Classifier for Svc {
         self.0.order.len()
     }
 
-    fn score_into(&self, input: &[f64], scratch: &mut SvmScratch, scores: &mut Vec<f64>) -> Result<()> {
+    fn score_into(
+        &self,
+        input: &[f64],
+        scratch: &mut SvmScratch,
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         self.score_block(&[input], scratch, slice::from_mut(scores))
     }
 
-    fn score_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut SvmScratch, scores: &mut [Vec<f64>]) -> Result<()> {
+    fn score_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut SvmScratch,
+        scores: &mut [Vec<f64>],
+    ) -> Result<()> {
         self.decide(inputs, scratch, scores, |decisions, scores| self.vote(decisions, scores))
     }
 }

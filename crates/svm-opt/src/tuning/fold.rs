@@ -46,7 +46,8 @@ impl Fold {
         let mut distances = Vec::new();
         if store_distances {
             distances.reserve_exact(train.len() * samples.len());
-            let basis = Basis::new(Kernel::Rbf, &samples.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+            let basis =
+                Basis::new(Kernel::Rbf, &samples.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
             let mut scratch = SvmScratch::default();
             for block in samples[..train.len()].chunks(24) {
                 for row in basis.arguments(block, &mut scratch)? {
@@ -63,13 +64,24 @@ impl Fold {
     }
 
     /// The test samples that a fit from nothing gets right.
-    pub(super) fn right_cold(&self, params: &SvcParams, order: &[usize], control: &Control) -> Result<usize> {
+    pub(super) fn right_cold(
+        &self,
+        params: &SvcParams,
+        order: &[usize],
+        control: &Control,
+    ) -> Result<usize> {
         let mut classes = vec![Vec::new(); order.len()];
         for (&class, range) in order.iter().zip(self.starts.windows(2)) {
             classes[class] = self.samples[range[0]..range[1]].iter().map(Vec::as_slice).collect();
         }
-        let predictions = params.train(&classes, order, control)?.predict_batch(&self.samples[self.starts[order.len()]..])?;
-        Ok(predictions.iter().zip(&self.truth).filter(|(prediction, truth)| prediction.class == order[**truth]).count())
+        let predictions = params
+            .train(&classes, order, control)?
+            .predict_batch(&self.samples[self.starts[order.len()]..])?;
+        Ok(predictions
+            .iter()
+            .zip(&self.truth)
+            .filter(|(prediction, truth)| prediction.class == order[**truth])
+            .count())
     }
 
     /// The test samples that are right at one `gamma`, for each of the rising `costs`. The kernel
@@ -91,7 +103,8 @@ impl Fold {
         decay(-gamma as f32, kernel);
 
         let mut votes = vec![0_u16; costs.len() * tests * classes];
-        for (a, b) in pairs(classes).filter(|&(a, b)| !range(a).is_empty() && !range(b).is_empty()) {
+        for (a, b) in pairs(classes).filter(|&(a, b)| !range(a).is_empty() && !range(b).is_empty())
+        {
             let (first, second) = (range(a), range(b));
             pair.count = first.len() + second.len();
             pair.values.clear();
@@ -100,11 +113,20 @@ impl Fold {
                 pair.values.extend_from_slice(&row[second.clone()]);
                 pair.values.resize(padded(pair.values.len()), 0.0);
             }
-            dual.reset([first.len(), second.len()], [a, b].map(|place| costs[0] * factors[order[place]]));
+            dual.reset(
+                [first.len(), second.len()],
+                [a, b].map(|place| costs[0] * factors[order[place]]),
+            );
             for (step, votes) in votes.chunks_mut(tests * classes).enumerate() {
                 if step == 0 || dual.raise_costs(costs[step] / costs[step - 1]) {
                     params.solver.resume(dual, pair, workspace, control)?;
-                    let row = |i: usize| if i < first.len() { first.start + i } else { second.start + i - first.len() };
+                    let row = |i: usize| {
+                        if i < first.len() {
+                            first.start + i
+                        } else {
+                            second.start + i - first.len()
+                        }
+                    };
                     support.clear();
                     support.extend(dual.support().map(|(i, weight)| (row(i), -weight)));
                     decisions.clear();
@@ -117,8 +139,16 @@ impl Fold {
             }
         }
         // The first of the classes with most votes wins, among those that were trained.
-        let winner = |votes: &[u16]| (0..classes).rev().max_by_key(|&place| (votes[place], !range(place).is_empty()));
-        let right = |votes: &[u16]| votes.chunks(classes).zip(&self.truth).filter(|(votes, truth)| winner(votes) == Some(**truth)).count();
+        let winner = |votes: &[u16]| {
+            (0..classes).rev().max_by_key(|&place| (votes[place], !range(place).is_empty()))
+        };
+        let right = |votes: &[u16]| {
+            votes
+                .chunks(classes)
+                .zip(&self.truth)
+                .filter(|(votes, truth)| winner(votes) == Some(**truth))
+                .count()
+        };
         Ok(votes.chunks(tests * classes).map(right).collect())
     }
 }

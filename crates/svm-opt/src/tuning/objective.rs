@@ -28,7 +28,12 @@ pub struct CrossValidation {
 impl CrossValidation {
     /// Prepares `count` stratified folds that keep the data's groups whole. The `c` and `gamma`
     /// of `params` are not used.
-    pub fn new(params: &SvcParams, data: &TrainingSet<'_>, count: usize, seed: u64) -> Result<Self> {
+    pub fn new(
+        params: &SvcParams,
+        data: &TrainingSet<'_>,
+        count: usize,
+        seed: u64,
+    ) -> Result<Self> {
         let (order, samples) = (params.order(data)?, data.inputs().len());
         let folds = Folds::grouped(data.labels(), data.groups(), count, seed)?;
         let megabytes = 4e-6 * (samples as f64).powi(2) * (count + 2) as f64;
@@ -38,14 +43,24 @@ impl CrossValidation {
         Ok(Self { params: params.clone(), order, folds, samples, spare: Mutex::default() })
     }
 
-    fn right(&self, fold: &Fold, gamma: f64, costs: &[f64], control: &Control) -> Result<Vec<usize>> {
+    fn right(
+        &self,
+        fold: &Fold,
+        gamma: f64,
+        costs: &[f64],
+        control: &Control,
+    ) -> Result<Vec<usize>> {
         if !fold.stores_distances() {
             let params = |c| SvcParams { c, gamma: Some(gamma), ..self.params.clone() };
-            return costs.iter().map(|&c| fold.right_cold(&params(c), &self.order, control)).collect();
+            return costs
+                .iter()
+                .map(|&c| fold.right_cold(&params(c), &self.order, control))
+                .collect();
         }
         let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
         let mut scratch = spare().pop().unwrap_or_default();
-        let right = fold.right_along(&self.params, &self.order, (gamma, costs), &mut scratch, control);
+        let right =
+            fold.right_along(&self.params, &self.order, (gamma, costs), &mut scratch, control);
         spare().push(scratch);
         right
     }
@@ -59,9 +74,12 @@ impl Objective for CrossValidation {
             check::within("log2 gamma", point[1], -60.0..=60.0)?;
         }
         let mut sorted: Vec<usize> = (0..points.len()).collect();
-        sorted.sort_by(|&a, &b| points[a][1].total_cmp(&points[b][1]).then(points[a][0].total_cmp(&points[b][0])));
+        sorted.sort_by(|&a, &b| {
+            points[a][1].total_cmp(&points[b][1]).then(points[a][0].total_cmp(&points[b][0]))
+        });
         let lines = sorted.chunk_by(|&a, &b| points[a][1] == points[b][1]);
-        let tasks: Vec<_> = lines.flat_map(|line| self.folds.iter().map(move |fold| (line, fold))).collect();
+        let tasks: Vec<_> =
+            lines.flat_map(|line| self.folds.iter().map(move |fold| (line, fold))).collect();
 
         let (stage, quiet) = (control.stage("searching", tasks.len()), control.quiet());
         let run = |&(line, fold): &(&[usize], &Fold)| {

@@ -47,7 +47,14 @@ pub struct TunedSvc {
 
 impl Default for TunedSvcParams {
     fn default() -> Self {
-        Self { svc: SvcParams::default(), search: Search::default(), log2_c: [-10.0, 10.0], log2_gamma: [-10.0, 10.0], folds: 5, seed: 0 }
+        Self {
+            svc: SvcParams::default(),
+            search: Search::default(),
+            log2_c: [-10.0, 10.0],
+            log2_gamma: [-10.0, 10.0],
+            folds: 5,
+            seed: 0,
+        }
     }
 }
 
@@ -58,11 +65,16 @@ impl Fit for TunedSvcParams {
         let (mut params, mut search) = (self.svc.clone(), None);
         if self.folds > 0 {
             let objective = CrossValidation::new(&self.svc, data, self.folds, self.seed)?;
-            let found = self.search.maximise(&objective, &[self.log2_c, self.log2_gamma], control)?;
+            let found =
+                self.search.maximise(&objective, &[self.log2_c, self.log2_gamma], control)?;
             (params.c, params.gamma) = (found.best[0].exp2(), Some(found.best[1].exp2()));
             search = Some(found);
         }
-        Ok(TunedSvc { c: params.c, stages: MinMaxParams.then(params).fit_with(data, control)?, search })
+        Ok(TunedSvc {
+            c: params.c,
+            stages: MinMaxParams.then(params).fit_with(data, control)?,
+            search,
+        })
     }
 }
 
@@ -100,11 +112,21 @@ impl Classifier for TunedSvc {
         self.stages.classes()
     }
 
-    fn score_into(&self, input: &[f64], scratch: &mut Self::Scratch, scores: &mut Vec<f64>) -> Result<()> {
+    fn score_into(
+        &self,
+        input: &[f64],
+        scratch: &mut Self::Scratch,
+        scores: &mut Vec<f64>,
+    ) -> Result<()> {
         self.stages.score_into(input, scratch, scores)
     }
 
-    fn score_block<B: Borrow<[f64]>>(&self, inputs: &[B], scratch: &mut Self::Scratch, scores: &mut [Vec<f64>]) -> Result<()> {
+    fn score_block<B: Borrow<[f64]>>(
+        &self,
+        inputs: &[B],
+        scratch: &mut Self::Scratch,
+        scores: &mut [Vec<f64>],
+    ) -> Result<()> {
         self.stages.score_block(inputs, scratch, scores)
     }
 }

@@ -34,13 +34,19 @@ fn cases() -> Vec<Case> {
 
 fn params(options: &str, classes: usize) -> SvcParams {
     let words: Vec<_> = options.split(' ').collect();
-    let get = |flag: &str| words.chunks(2).find(|pair| pair[0] == flag).map(|pair| pair[1].parse::<f64>().unwrap());
+    let get = |flag: &str| {
+        words.chunks(2).find(|pair| pair[0] == flag).map(|pair| pair[1].parse::<f64>().unwrap())
+    };
     let kernel = match get("-t") {
         None => Kernel::Rbf,
         Some(0.0) => Kernel::Linear,
-        Some(_) => Kernel::Polynomial { degree: get("-d").unwrap() as u32, offset: get("-r").unwrap() },
+        Some(_) => {
+            Kernel::Polynomial { degree: get("-d").unwrap() as u32, offset: get("-r").unwrap() }
+        }
     };
-    let weights = ClassWeights::Given((0..classes).map(|class| get(&format!("-w{class}")).unwrap_or(1.0)).collect());
+    let weights = ClassWeights::Given(
+        (0..classes).map(|class| get(&format!("-w{class}")).unwrap_or(1.0)).collect(),
+    );
     SvcParams { c: get("-c").unwrap(), gamma: get("-g"), kernel, weights, ..Default::default() }
 }
 
@@ -53,13 +59,26 @@ fn objectives_decisions_and_votes_agree() {
             let loose = params.fit(&data).unwrap();
             params.solver.tolerance = 1e-7;
             let tight = params.fit(&data).unwrap();
-            for ((loose, tight), &expected) in loose.reports().iter().zip(tight.reports()).zip(&fit.objectives) {
-                assert_eq!((loose.stop, tight.stop), (StopReason::Converged, StopReason::Converged), "{}", fit.options);
+            for ((loose, tight), &expected) in
+                loose.reports().iter().zip(tight.reports()).zip(&fit.objectives)
+            {
+                assert_eq!(
+                    (loose.stop, tight.stop),
+                    (StopReason::Converged, StopReason::Converged),
+                    "{}",
+                    fit.options
+                );
                 assert_relative_eq!(loose.objective, expected, max_relative = 1e-3);
                 assert_relative_eq!(tight.objective, expected, max_relative = 1e-4);
             }
-            for ((test, decisions), &class) in case.tests.iter().zip(&fit.decisions).zip(&fit.classes) {
-                assert_abs_diff_eq!(tight.decision_values(test).unwrap()[..], decisions, epsilon = 1e-3);
+            for ((test, decisions), &class) in
+                case.tests.iter().zip(&fit.decisions).zip(&fit.classes)
+            {
+                assert_abs_diff_eq!(
+                    tight.decision_values(test).unwrap()[..],
+                    decisions,
+                    epsilon = 1e-3
+                );
                 if decisions.iter().all(|decision| decision.abs() > 1e-3) {
                     assert_eq!(loose.predict(test).unwrap().class, class, "{}", fit.options);
                 }
@@ -76,11 +95,20 @@ fn libsvms_files_predict_the_same_and_are_written_back_word_for_word() {
         let model = Model::read(file.text.replace('\n', "\r\n").as_bytes(), 0).unwrap();
         for ((test, &label), values) in case.tests.iter().zip(&file.labels).zip(&file.values) {
             let (ours, our_values, epsilon) = match &model {
-                Model::Svc { svc, labels } => (labels[svc.predict(test).unwrap().class], svc.decision_values(test).unwrap(), 1e-9),
-                Model::OneClass(svm) => ([1, -1][svm.predict(test).unwrap().class], vec![svm.decision_value(test).unwrap()], 1e-9),
+                Model::Svc { svc, labels } => (
+                    labels[svc.predict(test).unwrap().class],
+                    svc.decision_values(test).unwrap(),
+                    1e-9,
+                ),
+                Model::OneClass(svm) => (
+                    [1, -1][svm.predict(test).unwrap().class],
+                    vec![svm.decision_value(test).unwrap()],
+                    1e-9,
+                ),
                 Model::Calibrated { svc, labels } => {
                     let (prediction, pairs) = (svc.predict(test).unwrap(), svc.svc().pairs());
-                    let in_file_order = [pairs[0].0, pairs[0].1, pairs[1].1].map(|class| prediction.scores[class]);
+                    let in_file_order =
+                        [pairs[0].0, pairs[0].1, pairs[1].1].map(|class| prediction.scores[class]);
                     // LIBSVM stops its coupling at about this error.
                     (labels[prediction.class], in_file_order.to_vec(), 5e-3)
                 }
@@ -92,7 +120,10 @@ fn libsvms_files_predict_the_same_and_are_written_back_word_for_word() {
         let mut written = Vec::new();
         model.write(&mut written).unwrap();
         let words = |text: &str| -> Vec<_> {
-            text.split([' ', '\n', ':']).filter(|word| !word.is_empty()).map(|word| word.parse::<f64>().map_err(|_| word.to_string())).collect()
+            text.split([' ', '\n', ':'])
+                .filter(|word| !word.is_empty())
+                .map(|word| word.parse::<f64>().map_err(|_| word.to_string()))
+                .collect()
         };
         assert_eq!(words(str::from_utf8(&written).unwrap()), words(&file.text));
         for end in 0..file.text.len() {
@@ -105,15 +136,24 @@ fn libsvms_files_predict_the_same_and_are_written_back_word_for_word() {
 fn one_class_and_calibrated_fits_agree() {
     let case = &cases()[1];
     let data = TrainingSet::new(&case.samples, &case.labels).unwrap();
-    let svm = OneClassParams { nu: 0.2, gamma: Some(2.0), ..Default::default() }.fit(&data).unwrap();
+    let svm =
+        OneClassParams { nu: 0.2, gamma: Some(2.0), ..Default::default() }.fit(&data).unwrap();
     let svc = SvcParams { gamma: Some(2.0), ..Default::default() };
     let calibrated = CalibratedSvcParams { svc, ..Default::default() }.fit(&data).unwrap();
     for (index, test) in case.tests.iter().enumerate() {
-        assert_abs_diff_eq!(svm.decision_value(test).unwrap(), case.files[4].values[index][0], epsilon = 2e-3);
+        assert_abs_diff_eq!(
+            svm.decision_value(test).unwrap(),
+            case.files[4].values[index][0],
+            epsilon = 2e-3
+        );
         let scores = calibrated.predict(test).unwrap().scores;
         assert_abs_diff_eq!(scores.iter().sum::<f64>(), 1.0, epsilon = 1e-12);
         // The sigmoids come from other random folds.
-        assert_abs_diff_eq!(scores[calibrated.svc().pairs()[0].0], case.files[3].values[index][0], epsilon = 0.12);
+        assert_abs_diff_eq!(
+            scores[calibrated.svc().pairs()[0].0],
+            case.files[3].values[index][0],
+            epsilon = 0.12
+        );
     }
 }
 

@@ -10,7 +10,8 @@ fn assert_optimal(params: &SvcParams, samples: &[Vec<f64>], labels: &[usize]) {
     let (mut file, positive) = (Vec::new(), svc.pairs()[0].0);
     libsvm::Model::Svc { svc: svc.clone(), labels: vec![0, 1] }.write(&mut file).unwrap();
     let lines = str::from_utf8(&file).unwrap().lines().skip_while(|line| *line != "SV").skip(1);
-    let weights: Vec<f64> = lines.map(|line| line.split(' ').next().unwrap().parse().unwrap()).collect();
+    let weights: Vec<f64> =
+        lines.map(|line| line.split(' ').next().unwrap().parse().unwrap()).collect();
     assert!(weights.iter().sum::<f64>().abs() < 1e-9 * params.c * samples.len() as f64);
 
     // The solver's tolerance, and what storing the kernel in f32 adds.
@@ -18,7 +19,8 @@ fn assert_optimal(params: &SvcParams, samples: &[Vec<f64>], labels: &[usize]) {
     let vectors = columns(svc.support_vectors());
     for (sample, &label) in samples.iter().zip(labels) {
         let sign = if label == positive { 1.0 } else { -1.0 };
-        let alpha = vectors.iter().position(|vector| vector == sample).map_or(0.0, |i| sign * weights[i]);
+        let alpha =
+            vectors.iter().position(|vector| vector == sample).map_or(0.0, |i| sign * weights[i]);
         let margin = sign * svc.decision_values(sample).unwrap()[0];
         assert!((0.0..=params.c).contains(&alpha));
         assert!(alpha == params.c || margin > 1.0 - slack, "alpha {alpha}, margin {margin}");
@@ -33,7 +35,8 @@ fn a_problem_too_large_for_one_block_is_optimal_with_any_cache_and_thread_count(
     assert_optimal(&params, &samples, &labels);
     let data = TrainingSet::new(&samples, &labels).unwrap();
     let report = |threads, cache_mb| {
-        let params = SvcParams { solver: Solver { cache_mb, ..Default::default() }, ..params.clone() };
+        let params =
+            SvcParams { solver: Solver { cache_mb, ..Default::default() }, ..params.clone() };
         contract::on_threads(threads, || params.fit(&data).unwrap().reports()[0])
     };
     assert_eq!(report(1, 200), report(3, 0));
@@ -46,7 +49,9 @@ fn an_extreme_cost_returns_and_reports_the_cap() {
     let data = TrainingSet::new(&samples, &labels).unwrap();
     for c in [1e12, 1e90] {
         let solver = Solver { iterations: 5000, ..Default::default() };
-        let svc = SvcParams { c, kernel: Kernel::Linear, solver, ..Default::default() }.fit(&data).unwrap();
+        let svc = SvcParams { c, kernel: Kernel::Linear, solver, ..Default::default() }
+            .fit(&data)
+            .unwrap();
         assert_ne!(svc.reports()[0].stop, StopReason::Converged);
         assert!(svc.reports()[0].iterations <= 5000);
     }
@@ -56,7 +61,8 @@ fn an_extreme_cost_returns_and_reports_the_cap() {
 fn a_large_offset_changes_nothing_for_a_radial_kernel() {
     let (samples, labels) = blobs(100, 3, 0.6, 3);
     let decisions = |offset: f64| {
-        let moved: Vec<Vec<f64>> = samples.iter().map(|s| s.iter().map(|v| v + offset).collect()).collect();
+        let moved: Vec<Vec<f64>> =
+            samples.iter().map(|s| s.iter().map(|v| v + offset).collect()).collect();
         let svc = SvcParams::default().fit(&TrainingSet::new(&moved, &labels).unwrap()).unwrap();
         svc.encode_batch(&moved).unwrap().concat()
     };
@@ -68,7 +74,8 @@ fn one_class_leaves_out_about_nu() {
     let (samples, _) = blobs(1500, 1, 0.0, 4);
     let params = OneClassParams { nu: 0.1, gamma: Some(2.0), ..Default::default() };
     let svm = params.fit(&TrainingSet::unlabelled(&samples).unwrap()).unwrap();
-    let outside: usize = svm.predict_batch(&samples).unwrap().iter().map(|prediction| prediction.class).sum();
+    let outside: usize =
+        svm.predict_batch(&samples).unwrap().iter().map(|prediction| prediction.class).sum();
     assert!((140..=160).contains(&outside), "{outside}");
 }
 

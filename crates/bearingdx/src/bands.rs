@@ -1,0 +1,134 @@
+use bearingdx_core::{Control, Encoder, Error, Fit, Result, TrainingSet, check, simd};
+use serde::{Deserialize, Serialize};
+use signals::{MagnitudeSpectrum, SpectrumScratch, Taper};
+
+/// The share of the spectrum that is used. Above it lies the skirt of an anti-aliasing filter,
+/// which tells the recorder or the resampler and not the bearing.
+const USED: f64 = 0.9;
+/// Added to a power, as a share of the mean, so that its logarithm is finite.
+const LOWEST: f64 = 1e-10;
+
+/// The power of a window in equal bands of frequency, which does not depend on where it starts.
+///
+/// The bands cover up to 90% of half the rate. The cost is one real FFT.
+///
+/// ```
+/// use bearingdx::{Bands, BandsParams, Scale, prelude::*, signals::Taper};
+/// let tone: Vec<f64> = (0..1024).map(|t| (0.1 * t as f64).sin()).collect();
+/// let params = BandsParams { bands: 8, scale: Scale::Decibel, taper: Taper::Hann };
+/// let bands = Bands::new(1024, params)?.encode(&tone)?;
+/// assert!(bands[0] > bands[1] + 40.0);
+/// # Ok::<(), bearingdx::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+pub struct Bands {
+    params: BandsParams,
+    spectrum: MagnitudeSpectrum,
+}
+
+/// The settings of [`Bands`], which fit to the length of the training samples.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct BandsParams {
+    /// How many bands. There are never more than the spectrum has bins.
+    pub bands: usize,
+    /// How a band's power is expressed.
+    pub scale: Scale,
+    /// What the window is multiplied by first.
+    pub taper: Taper,
+}
+
+/// How a band's power is expressed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Scale {
+    /// The square root of the magnitude, which keeps the largest peak from drowning the rest.
+    Root,
+    /// The mean power in decibels, but at most 100 dB below the mean band.
+    Decibel,
+    /// The mean of each bin's decibels: the broadband floor, which a few lines hardly move.
+    Floor,
+}
+
+impl Bands {
+    /// Plans for windows of `len` samples, at least 8.
+    pub fn new(len: usize, params: BandsParams) -> Result<Self> {
+        check::count("the window's length", len, 8..=1 << 24)?;
+        check::count("bands", params.bands, 1..=usize::MAX)?;
+        Ok(Self {
+            params,
+            spectrum: MagnitudeSpectrum::new(len, params.taper).map_err(Error::other)?,
+        })
+    }
+
+    /// How many bands there are.
+    pub fn count(&self) -> usize {
+        self.params.bands.min(self.bins())
+    }
+
+    /// How many bins of the spectrum the bands share.
+    fn bins(&self) -> usize {
+        (USED * (self.spectrum.bins() - 1) as f64) as usize
+    }
+
+    pub(crate) fn window_len(&self) -> usize {
+        self.spectrum.window_len()
+    }
+}
+
+impl Encoder for Bands {
+    type Item = f64;
+    type Scratch = (SpectrumScratch, Vec<f64>);
+
+    fn encode_into(
+        &self,
+        input: &[f64],
+        (scratch, bins): &mut Self::Scratch,
+        code: &mut Vec<f64>,
+    ) -> Result<()> {
+        check::input(input, self.window_len())?;
+        bins.resize(self.spectrum.bins(), 0.0);
+        self.spectrum.compute_into(input, scratch, bins).map_err(Error::other)?;
+        let (count, used) = (self.count(), self.bins() as u64);
+        let edge = |band: usize| 1 + (band as u64 * used / count as u64) as usize;
+        let bands = (0..count).map(|band| &bins[edge(band)..edge(band + 1)]);
+        let power = |bins: &[f64]| simd::dot(bins, bins) / bins.len() as f64;
+        let mean = power(&bins[1..edge(count)]) + 1e-280;
+        code.clear();
+        match self.params.scale {
+            Scale::Root => code.extend(bands.map(|band| power(band).sqrt().sqrt())),
+            Scale::Decibel => code.extend(bands.map(|band| decibels(power(band) + LOWEST * mean))),
+            Scale::Floor => {
+                // One logarithm serves the product of many bins, which stays in range once scaled.
+                let scale = mean.recip();
+                let product =
+                    |bins: &[f64]| bins.iter().map(|bin| bin * bin * scale + LOWEST).product();
+                let floor = |band: &[f64]| {
+                    band.chunks(24).map(product).map(decibels).sum::<f64>() / band.len() as f64
+                };
+                code.extend(bands.map(|band| floor(band) + decibels(mean)));
+            }
+        }
+        Ok(())
+    }
+}
+
+fn decibels(power: f64) -> f64 {
+    10.0 * std::f64::consts::LOG10_E * power.ln()
+}
+
+impl Fit for BandsParams {
+    type Model = Bands;
+
+    fn fit_with(&self, data: &TrainingSet<'_>, control: &Control) -> Result<Bands> {
+        control.check()?;
+        Bands::new(check::samples(data.inputs())?, *self)
+    }
+}
+
+bearingdx_core::stored_as!(
+    Bands,
+    (usize, BandsParams),
+    |bands| (bands.window_len(), bands.params),
+    |(len, params)| Bands::new(len, params)
+);

@@ -1,0 +1,130 @@
+use std::collections::HashSet;
+
+use bearingdx_core::{Chain, Compose, Control, Fit, TrainingSet};
+use serde::{Deserialize, Serialize};
+use sparse_coding::{Order, Pooling, SiKsvdParams, SparseFeatures, SparseFeaturesParams};
+use svm_opt::{ClassWeights, SvcParams, TunedSvc, TunedSvcParams};
+
+use super::Preset;
+use crate::{Length, OnSamples, Result, Window, Windowing};
+
+/// Shift-invariant K-SVD features into a tuned SVM (Yuan, Wu, Chen and Wang 2021).
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SiksvdSvm {
+    /// Atoms a class.
+    pub atoms: usize,
+    /// An atom's length.
+    pub atom_length: Length,
+    /// Events in a window's code, for each atom length that fits in the window.
+    pub density: f64,
+    /// The most rounds of learning.
+    pub rounds: usize,
+    /// Learning ends when a round changes the error by less than this share.
+    pub tolerance: f64,
+    /// How windows share the updates.
+    pub order: Order,
+    /// What is kept of each atom's weights.
+    pub pooling: Pooling,
+    /// How windows are cut.
+    pub windows: Windowing,
+    /// The SVM and its search. There are fewer folds if a class has fewer separate stretches of
+    /// signal, and no search if it has one.
+    pub svm: TunedSvcParams,
+}
+
+/// What [`SiksvdSvm`] learns.
+pub type SiksvdSvmModel = OnSamples<Chain<SparseFeatures, TunedSvc>>;
+
+impl Default for SiksvdSvm {
+    /// Short atoms, which take in one ring of a resonance and not the spacing of the impacts, and
+    /// so carry over to other loads and speeds.
+    fn default() -> Self {
+        let svc = SvcParams { weights: ClassWeights::Balanced, ..Default::default() };
+        Self {
+            atoms: 8,
+            atom_length: Length::Seconds(0.0027),
+            density: 0.625,
+            rounds: 10,
+            pooling: Pooling::RootL1,
+            windows: Windowing { length: Length::Seconds(0.171), train: 150, test: 150 },
+            svm: TunedSvcParams {
+                svc,
+                log2_c: [0.0, 10.0],
+                log2_gamma: [-10.0, 4.0],
+                ..Default::default()
+            },
+            ..Self::paper()
+        }
+    }
+}
+
+impl SiksvdSvm {
+    /// The paper's settings, with L1 features and the grid.
+    pub fn paper() -> Self {
+        Self {
+            atoms: 4,
+            atom_length: Length::Samples(256),
+            density: 1.2,
+            rounds: 20,
+            tolerance: 1e-4,
+            order: Order::Pooled,
+            pooling: Pooling::L1,
+            windows: Windowing::samples(2048),
+            svm: TunedSvcParams::default(),
+        }
+    }
+
+    pub(super) fn preset(preset: Preset) -> Result<Self> {
+        Ok(if preset == Preset::Paper { Self::paper() } else { Self::default() })
+    }
+
+    /// The features' parameters for windows like this one.
+    pub fn features(
+        &self,
+        window: &Window,
+        seed: u64,
+    ) -> bearingdx_core::Result<SparseFeaturesParams> {
+        bearingdx_core::check::within("density", self.density, 1e-6..=64.0)?;
+        let atom_len = match (self.atom_length, self.atom_length.samples(window.rate)?) {
+            // At a low rate a ring takes a few samples still, and a short window several atoms.
+            (Length::Seconds(_), len) => len.max(8).min(window.samples.len().div_ceil(4)),
+            (Length::Samples(_), len) => len,
+        };
+        let sparsity = (self.density * window.samples.len() as f64 / atom_len as f64)
+            .round()
+            .max(1.0) as usize;
+        let Self { atoms, rounds, tolerance, order, pooling, .. } = *self;
+        let dictionary = SiKsvdParams {
+            atoms,
+            atom_len,
+            sparsity: Some(sparsity),
+            rounds,
+            tolerance,
+            order,
+            seed,
+        };
+        Ok(SparseFeaturesParams { dictionary, pooling })
+    }
+
+    pub(super) fn fit(
+        &self,
+        data: &TrainingSet<'_, Window>,
+        seed: u64,
+        control: &Control,
+    ) -> bearingdx_core::Result<SiksvdSvmModel> {
+        let mut groups = vec![HashSet::new(); data.classes()];
+        data.labels()
+            .iter()
+            .zip(data.groups())
+            .for_each(|(&label, group)| _ = groups[label].insert(group));
+        let fewest = groups.iter().map(HashSet::len).min().unwrap_or(0);
+        let svm = TunedSvcParams {
+            folds: if fewest < 2 { 0 } else { self.svm.folds.min(fewest) },
+            search: self.svm.search.clone().with_seed(seed),
+            seed: self.svm.seed.wrapping_add(seed),
+            ..self.svm.clone()
+        };
+        OnSamples(self.features(data.inputs()[0], seed)?.then(svm)).fit_with(data, control)
+    }
+}

@@ -1,0 +1,156 @@
+use bearingdx_core::{Classifier, Encoder, check, top_class};
+use rayon::prelude::*;
+use serde::Serialize;
+use signals::Signal;
+
+use super::Model;
+use super::familiar::FamiliarScratch;
+use super::stream::Cutter;
+use crate::error::require;
+use crate::{Result, Shaft, Window};
+
+/// Samples in the windows that are classified together, which bounds a prediction's memory.
+const BATCH_SAMPLES: usize = 1 << 20;
+
+/// What a model says of a recording.
+#[derive(Debug, Clone, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Outcome {
+    /// The class that most familiar windows chose. `None` when most windows are unfamiliar, which
+    /// for a model of one class is the alarm.
+    pub label: Option<String>,
+    /// The share of all windows that agree with `label`.
+    pub agreement: f64,
+    /// The windows' median [`anomaly`](WindowOutcome::anomaly).
+    pub anomaly: f64,
+    /// Whether the model was trained with speeds and had none here, so that it judged by its other
+    /// features alone.
+    pub lacks_speed: bool,
+    /// Each window's result.
+    pub windows: Vec<WindowOutcome>,
+}
+
+/// What a model says of one window.
+#[derive(Debug, Clone, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct WindowOutcome {
+    /// The window's first sample, counted from 0 at the input's rate.
+    pub start: u64,
+    /// The class with the top score, whether or not the window is familiar.
+    pub class: usize,
+    /// Whether any class's evidence fits the window.
+    pub familiar: bool,
+    /// How far the spectrum lies from the training spectra. Above 1 is further than training
+    /// explains.
+    pub anomaly: f64,
+    /// One score a class.
+    pub scores: Vec<f64>,
+}
+
+impl<C: Classifier<Window>> Model<C> {
+    /// Classifies a recording in back-to-back windows, after resampling it to the model's rate.
+    /// Beyond the results, memory does not grow with the recording.
+    pub fn predict(&self, signal: &Signal, shaft: Option<Shaft>) -> Result<Outcome> {
+        self.predict_every(self.about.window, signal, shaft)
+    }
+
+    /// As [`predict`](Self::predict), with a window every `hop` samples of the model's rate.
+    pub fn predict_every(
+        &self,
+        hop: usize,
+        signal: &Signal,
+        shaft: Option<Shaft>,
+    ) -> Result<Outcome> {
+        let (len, rate) = (self.about.window, self.about.rate);
+        let mut cutter = Cutter::new(&self.about, signal.rate(), hop)?;
+        let (mut batch, mut starts, mut windows) = (Vec::<Window>::new(), Vec::new(), Vec::new());
+        let mut flush = |batch: &[Window], starts: &mut Vec<u64>| -> Result<()> {
+            let outcomes =
+                self.judge_batch(&batch[..starts.len()])?.into_iter().zip(starts.drain(..));
+            windows.extend(outcomes.map(|(outcome, start)| WindowOutcome { start, ..outcome }));
+            Ok(())
+        };
+        let mut take = |start, samples: &[f64]| {
+            match batch.get_mut(starts.len()) {
+                Some(spare) => spare.fill(samples),
+                None => batch.push(Window::new(samples, rate, shaft)),
+            }
+            starts.push(start);
+            if starts.len() < (BATCH_SAMPLES / len).max(4 * rayon::current_num_threads()) {
+                Ok(())
+            } else {
+                flush(&batch, &mut starts)
+            }
+        };
+        cutter.push(signal.samples(), &mut take)?;
+        cutter.finish(&mut take)?;
+        flush(&batch, &mut starts)?;
+        require(!windows.is_empty(), || {
+            format!(
+                "the recording lasts {:.4} s, less than the model's window of {:.4} s",
+                signal.duration(),
+                len as f64 / rate
+            )
+        })?;
+        Ok(self.summarise(windows, shaft))
+    }
+
+    fn summarise(&self, windows: Vec<WindowOutcome>, shaft: Option<Shaft>) -> Outcome {
+        let mut votes = vec![0.0; self.about.classes.len()];
+        windows
+            .iter()
+            .filter(|window| window.familiar)
+            .for_each(|window| votes[window.class] += 1.0);
+        let (total, familiar, class) =
+            (windows.len() as f64, votes.iter().sum::<f64>(), top_class(&votes));
+        let label = (2.0 * familiar >= total).then(|| self.about.classes[class].clone());
+        let agreement = if label.is_some() { votes[class] } else { total - familiar } / total;
+        let mut anomalies: Vec<f64> = windows.iter().map(|window| window.anomaly).collect();
+        let anomaly = *anomalies.select_nth_unstable_by((windows.len() - 1) / 2, f64::total_cmp).1;
+        Outcome {
+            label,
+            agreement,
+            anomaly,
+            lacks_speed: self.about.uses_shaft && shaft.is_none(),
+            windows,
+        }
+    }
+
+    /// Judges windows that are already cut, on rayon's threads. Their `start` is left at 0.
+    pub fn judge_batch(&self, windows: &[Window]) -> Result<Vec<WindowOutcome>> {
+        let mut outcomes = vec![WindowOutcome::default(); windows.len()];
+        if let Some(classifier) = &self.classifier {
+            let predictions = classifier.predict_batch(windows)?;
+            outcomes
+                .iter_mut()
+                .zip(predictions)
+                .for_each(|(outcome, prediction)| outcome.scores = prediction.scores);
+        }
+        let pairs = outcomes.par_iter_mut().zip(windows).with_min_len(8);
+        pairs.try_for_each_init(FamiliarScratch::default, |scratch, (outcome, window)| {
+            self.judge(window, scratch, outcome)
+        })?;
+        Ok(outcomes)
+    }
+
+    /// Completes an outcome that holds the classifier's scores.
+    pub(super) fn judge(
+        &self,
+        window: &Window,
+        scratch: &mut FamiliarScratch,
+        outcome: &mut WindowOutcome,
+    ) -> Result<()> {
+        self.familiar.bands.encode_into(&window.samples, &mut scratch.0, &mut scratch.1)?;
+        outcome.anomaly = self.familiar.anomaly(&mut scratch.1);
+        if self.classifier.is_none() {
+            outcome.scores.clear();
+            outcome.scores.push(-outcome.anomaly);
+        }
+        check::size("the list of scores", outcome.scores.len(), self.about.classes.len())?;
+        outcome.class = top_class(&outcome.scores);
+        let convinced =
+            self.familiar.convincing.is_some_and(|score| outcome.scores[outcome.class] >= score);
+        outcome.familiar = outcome.anomaly <= 1.0 || convinced;
+        Ok(())
+    }
+}
