@@ -1,0 +1,111 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bearingdx::evaluation::{Protocol, Scores, evaluate};
+use bearingdx::write_whole;
+
+use crate::console::{Console, grid, percent, table};
+use crate::options::Experiment;
+
+/// Train and test a method, on recordings that are split before they are cut into windows
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  bearingdx evaluate manifest.csv\n  bearingdx evaluate manifest.csv --method siksvd-svm --preset paper --split time --snr=10,0,-4"
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    experiment: Experiment,
+    /// Add white noise to the test windows at these signal-to-noise ratios
+    #[arg(long, value_name = "DB", value_delimiter = ',', allow_hyphen_values = true)]
+    snr: Vec<f64>,
+    /// Run every fold this many times, each with the next seed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..=10_000))]
+    repeats: u16,
+    /// Write each fold's figures as CSV
+    #[arg(long, value_name = "FILE")]
+    csv: Option<PathBuf>,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let method = self.experiment.method.method()?;
+        let dataset = self.experiment.dataset(&[self.csv.as_ref()], console)?;
+        let protocol = Protocol {
+            split: self.experiment.split,
+            repeats: self.repeats.into(),
+            snr_db: self.snr,
+            seed: console.seed,
+        };
+        let (result, _) = evaluate(&dataset, &method, &protocol, &console.control())?;
+        result.notes.iter().for_each(|note| console.note(note));
+        if let Some(path) = &self.csv {
+            write_whole(path, |file| result.write_csv(file))?;
+        }
+        console.print(&result, || {
+            let noise = result
+                .noise
+                .first()
+                .map_or(String::new(), |first| format!(", noise at {} dB", first.snr_db));
+            let mut text = format!(
+                "{}, split by {}{noise}; windows of {} samples at {} Hz; seed {}; bearingdx {}\n\
+                 Training took {:.2} s a fold, and a window {:.0} µs.\n\n{}",
+                result.method,
+                result.split,
+                result.window,
+                result.rate,
+                result.seed,
+                result.version,
+                result.fit_seconds,
+                result.predict_us_per_window,
+                describe(&result.scores)
+            );
+            if result.noise.len() > 1 {
+                let rows = result.noise.iter().map(|at| {
+                    [
+                        format!("{} dB", at.snr_db),
+                        percent(at.scores.accuracy),
+                        percent(at.scores.unfamiliar),
+                    ]
+                });
+                text += &format!("\n{}", table(["SNR", "accuracy", "unfamiliar"], rows));
+            }
+            text
+        })
+    }
+}
+
+/// The scores as tables.
+pub(super) fn describe(scores: &Scores) -> String {
+    let spread = if scores.folds > 1 {
+        format!(" ± {:.1} over {} folds", 100.0 * scores.accuracy_sd, scores.folds)
+    } else {
+        String::new()
+    };
+    let summary = table(
+        ["accuracy a window", &(percent(scores.accuracy) + &spread)],
+        [
+            ("accuracy a recording", percent(scores.recording_accuracy)),
+            ("macro F1", percent(scores.macro_f1)),
+            ("macro AUROC", scores.macro_auroc.map_or("-".into(), |area| format!("{area:.4}"))),
+            ("unfamiliar windows", percent(scores.unfamiliar)),
+            ("unfamiliar recordings", percent(scores.unfamiliar_recordings)),
+        ]
+        .map(|(name, value)| [name.into(), value]),
+    );
+    let header = ["true \\ predicted".into(), "recall".into()]
+        .into_iter()
+        .chain((1..=scores.classes.len()).map(|n| n.to_string()));
+    let rows = scores.confusion.rows().iter().enumerate().map(|(class, counts)| {
+        let start = [
+            format!("{} {}", class + 1, scores.classes[class]),
+            scores.recall[class].map_or("-".into(), percent),
+        ];
+        start.into_iter().chain(counts.iter().map(usize::to_string)).collect()
+    });
+    let mut text = format!("{summary}\n{}", grid([header.collect()].into_iter().chain(rows)));
+    if (2..=20).contains(&scores.folds) {
+        let rows = scores.per_fold.iter().map(|fold| [fold.name.clone(), percent(fold.accuracy)]);
+        text += &format!("\n{}", table(["fold", "accuracy"], rows));
+    }
+    text
+}

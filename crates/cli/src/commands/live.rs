@@ -1,0 +1,162 @@
+//! `predict MODEL -`: samples from standard input, a line out for each window.
+
+use std::io::{self, BufRead, Read};
+
+use anyhow::{Context, Result, bail, ensure};
+use bearingdx::{Model, Shaft, Stream, WindowOutcome};
+
+use super::predict::{NO_SPEED, window_json, window_label};
+use crate::console::{Console, safe};
+use crate::options::{Supplied, Usage};
+
+/// A longer line is not a row of samples.
+const LONGEST_LINE: u64 = 1 << 16;
+/// Lines of titles that may come before the first number.
+const TITLE_LINES: usize = 100;
+
+#[derive(Clone, Copy, Default, clap::ValueEnum)]
+pub(super) enum Encoding {
+    /// One number a line, or columns with --channel
+    #[default]
+    Text,
+    /// 64-bit floats
+    F64,
+    /// 32-bit floats
+    F32,
+    /// 16-bit integers, scaled to full scale 1
+    I16,
+}
+
+pub(super) fn run(
+    model: &Model,
+    hop: usize,
+    encoding: Encoding,
+    supplied: &Supplied,
+    console: &Console,
+) -> Result<()> {
+    let rate = supplied
+        .rate
+        .ok_or(Usage("standard input does not give its sample rate; set --rate".into()))?;
+    let column = supplied
+        .channel
+        .as_deref()
+        .map(|channel| channel.parse().ok().filter(|&number: &usize| number > 0));
+    let column = match (column, encoding) {
+        (None, _) => None,
+        (Some(Some(number)), Encoding::Text) => Some(number - 1),
+        _ => bail!(Usage("on standard input, --channel is a column number of text, from 1".into())),
+    };
+    let shaft = Shaft::of(supplied.rpm, supplied.bearing.orders());
+    if model.about().uses_shaft && shaft.is_none() {
+        console.note(NO_SPEED);
+    }
+    let mut stream = Stream::every(hop, model, rate)?;
+    stream.set_shaft(shaft);
+
+    let (mut windows, mut printed) = (0, Ok(()));
+    let mut feed = |samples: Option<&[f64]>| -> Result<()> {
+        let print = |window: &WindowOutcome| {
+            windows += 1;
+            printed = console.print(&window_json(model, window), || {
+                format!(
+                    "{}\t{}\t{:.2}",
+                    window.start,
+                    safe(window_label(model, window)),
+                    window.anomaly
+                )
+            });
+        };
+        match samples {
+            Some(samples) => stream.push(samples, print)?,
+            None => stream.finish(print)?,
+        }
+        std::mem::replace(&mut printed, Ok(()))
+    };
+    let mut take = |samples: &[f64]| feed(Some(samples));
+    match encoding {
+        Encoding::Text => read_text(column, &mut take),
+        Encoding::F64 => read_binary(f64::from_le_bytes, &mut take),
+        Encoding::F32 => read_binary(|bytes| f32::from_le_bytes(bytes).into(), &mut take),
+        Encoding::I16 => {
+            read_binary(|bytes| f64::from(i16::from_le_bytes(bytes)) / 32_768.0, &mut take)
+        }
+    }?;
+    feed(None)?;
+    ensure!(windows > 0, "standard input ended before the first window did");
+    Ok(())
+}
+
+fn read_binary<const N: usize>(
+    decode: fn([u8; N]) -> f64,
+    take: &mut dyn FnMut(&[f64]) -> Result<()>,
+) -> Result<()> {
+    let (mut input, mut bytes, mut samples, mut count) =
+        (io::stdin().lock(), Vec::new(), Vec::new(), 0_u64);
+    loop {
+        let ready = input.fill_buf()?;
+        if ready.is_empty() {
+            ensure!(bytes.is_empty(), "standard input ends in the middle of sample {}", count + 1);
+            return Ok(());
+        }
+        bytes.extend_from_slice(ready);
+        let len = ready.len();
+        input.consume(len);
+        samples.clear();
+        samples.extend(bytes.as_chunks().0.iter().copied().map(decode));
+        bytes.drain(..N * samples.len());
+        take(&samples).with_context(|| format!("standard input, after sample {count}"))?;
+        count += samples.len() as u64;
+    }
+}
+
+fn read_text(column: Option<usize>, take: &mut dyn FnMut(&[f64]) -> Result<()>) -> Result<()> {
+    let (mut input, mut bytes, mut started) = (io::stdin().lock(), Vec::new(), false);
+    for number in 1.. {
+        bytes.clear();
+        if (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
+            break;
+        }
+        let line = String::from_utf8_lossy(&bytes);
+        let line = line.trim_start_matches('\u{feff}').trim();
+        let place = || format!("standard input, line {number}");
+        ensure!(
+            (bytes.len() as u64) < LONGEST_LINE,
+            "{} is too long; send one sample a line",
+            place()
+        );
+        if line.is_empty() {
+            continue;
+        }
+        match sample_of(line, column).with_context(place)? {
+            Some(sample) => take(&[sample]).with_context(place).map(|()| started = true)?,
+            None => ensure!(
+                !started && number <= TITLE_LINES,
+                "{}: {line:?} has no number where the sample belongs",
+                place()
+            ),
+        }
+    }
+    Ok(())
+}
+
+/// The sample in a line, or `None` if a word stands in its place.
+fn sample_of(line: &str, column: Option<usize>) -> Result<Option<f64>> {
+    if let (None, Ok(sample)) = (column, line.parse()) {
+        return Ok(Some(sample));
+    }
+    let cells: Vec<&str> = match [';', '\t', ','].into_iter().find(|&mark| line.contains(mark)) {
+        Some(mark) => line.split(mark).collect(),
+        None => line.split_whitespace().collect(),
+    };
+    // A comma that is left in a cell is a decimal comma.
+    let number = |cell: &&str| cell.trim().trim_matches('"').replace(',', ".").parse::<f64>().ok();
+    if column.is_none() && cells.len() > 1 && cells.iter().all(|cell| number(cell).is_some()) {
+        bail!(
+            "{line:?} holds several numbers; choose a column with --channel, and write decimals with a point"
+        );
+    }
+    Ok(cells
+        .get(column.unwrap_or(0))
+        .filter(|_| column.is_some() || cells.len() == 1)
+        .and_then(number))
+}

@@ -1,0 +1,10 @@
+//! One module a command, each with its `Args` and their `run`.
+
+pub(crate) mod demo;
+mod each;
+pub(crate) mod evaluate;
+mod live;
+pub(crate) mod predict;
+pub(crate) mod simulate;
+pub(crate) mod splits;
+pub(crate) mod train;

@@ -1,0 +1,110 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use bearingdx::{Model, WindowOutcome};
+use serde_json::{Value, json};
+
+use super::each::Results;
+use super::live::{self, Encoding};
+use crate::console::{Console, percent, table};
+use crate::options::{Inputs, Usage};
+
+/// Classify recordings with a saved model
+///
+/// A recording unlike all training data is unfamiliar, which for a model of one class is the alarm.
+/// With - as the file, samples are read from standard input and each window is printed as it ends.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Examples:\n  bearingdx predict pump.model today.wav --rpm 1780 --bearing 6205\n  acquire | bearingdx predict pump.model - --rate 25600"
+)]
+pub(crate) struct Args {
+    /// A model from `train`
+    model: PathBuf,
+    #[command(flatten)]
+    inputs: Inputs,
+    /// Give each window's result too
+    #[arg(long)]
+    windows: bool,
+    /// Samples from one window to the next, at the model's rate [default: a window]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=1 << 30))]
+    hop: Option<u32>,
+    /// How standard input holds its samples; the binary kinds are little-endian
+    #[arg(long, value_enum, default_value_t)]
+    encoding: Encoding,
+}
+
+pub(super) const NO_SPEED: &str = "the model was trained with speeds; without both --rpm and a bearing it judges by the spectrum alone";
+
+/// What stands in place of a label.
+fn unlabelled(model: &Model) -> &'static str {
+    if model.classifier().is_some() { "(unfamiliar)" } else { "(alarm)" }
+}
+
+pub(super) fn window_json(model: &Model, window: &WindowOutcome) -> Value {
+    let label = window.familiar.then(|| &model.about().classes[window.class]);
+    json!({ "start": window.start, "label": label, "anomaly": window.anomaly, "scores": window.scores })
+}
+
+pub(super) fn window_label<'a>(model: &'a Model, window: &WindowOutcome) -> &'a str {
+    if window.familiar { &model.about().classes[window.class] } else { unlabelled(model) }
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let model = Model::load(&self.model)?;
+        let hop = self.hop.map_or(model.about().window, |hop| hop as usize);
+        match (self.inputs.files.iter().any(|file| file == Path::new("-")), self.inputs.files.len())
+        {
+            (true, 1) => {
+                return live::run(&model, hop, self.encoding, &self.inputs.supplied, console);
+            }
+            (true, _) => bail!(Usage("standard input cannot be mixed with files".into())),
+            (false, _) => {}
+        }
+        let manifest = self.inputs.open()?;
+        let results = Results::of(&manifest, console, |entry, signal| {
+            let mut outcome =
+                model.predict_every(hop, &signal, bearingdx::Shaft::of(entry.rpm, entry.orders))?;
+            if !self.windows {
+                outcome.windows = Vec::new();
+            }
+            Ok(outcome)
+        });
+        if results.done().any(|(_, outcome)| outcome.lacks_speed) {
+            console.note(NO_SPEED);
+        }
+
+        let json = results.json(&["label"], |outcome| {
+            let mut row = json!({ "label": outcome.label, "agreement": outcome.agreement, "anomaly": outcome.anomaly, "lacks_speed": outcome.lacks_speed });
+            if model.classifier().is_none() {
+                row["alarm"] = outcome.label.is_none().into();
+            }
+            if self.windows {
+                row["windows"] = outcome.windows.iter().map(|window| window_json(&model, window)).collect();
+            }
+            row
+        });
+        console.print(&json, || {
+            let rows = results.done().flat_map(|(entry, outcome)| {
+                let label = outcome.label.as_deref().unwrap_or(unlabelled(&model));
+                let whole = [
+                    entry.file.clone(),
+                    label.into(),
+                    percent(outcome.agreement),
+                    format!("{:.2}", outcome.anomaly),
+                ];
+                let window = |w: &WindowOutcome| {
+                    [
+                        format!("  from sample {}", w.start),
+                        window_label(&model, w).into(),
+                        String::new(),
+                        format!("{:.2}", w.anomaly),
+                    ]
+                };
+                [whole].into_iter().chain(outcome.windows.iter().map(window)).collect::<Vec<_>>()
+            });
+            table(["file", "label", "agreement", "anomaly"], rows)
+        })?;
+        results.status()
+    }
+}

@@ -1,0 +1,52 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bearingdx::{Dataset, Model};
+
+use crate::console::{Console, safe};
+use crate::options::{MethodOptions, Supplied, protect};
+
+/// Train a model on labelled recordings and save it
+///
+/// With one class, the model watches for any change from it.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bearingdx train manifest.csv -o pump.model")]
+pub(crate) struct Args {
+    /// A CSV that lists the labelled recordings, or a folder with one subfolder a class
+    manifest: PathBuf,
+    /// Where to save the model
+    #[arg(short, long, value_name = "MODEL")]
+    output: PathBuf,
+    #[command(flatten)]
+    method: MethodOptions,
+    #[command(flatten)]
+    supplied: Supplied,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let (method, manifest) = (self.method.method()?, self.supplied.open(&self.manifest)?);
+        protect(
+            &[Some(&self.output)],
+            &[Some(&self.manifest), self.method.params.as_ref()],
+            &manifest,
+        )?;
+        let dataset = Dataset::excerpts(&manifest, &console.control())?;
+        dataset.notes().iter().for_each(|note| console.note(note));
+        let model = Model::train_with(&dataset, &method, console.seed, &console.control())?;
+        model.save(&self.output)?;
+
+        let about = model.about();
+        console.print(about, || {
+            let kind =
+                if model.classifier().is_some() { &about.method } else { "an alarm on any change" };
+            safe(&format!(
+                "Saved {}: {kind}, for {}; windows of {} samples at {} Hz.",
+                self.output.display(),
+                about.classes.join(", "),
+                about.window,
+                about.rate
+            ))
+        })
+    }
+}
