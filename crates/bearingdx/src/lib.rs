@@ -3,6 +3,7 @@
 mod bands;
 mod cutting;
 mod dataset;
+pub mod diagnosis;
 mod error;
 pub mod evaluation;
 mod groups;
