@@ -82,6 +82,18 @@ fn evidence_names_the_element_with_the_speed_misstated() {
 }
 
 #[test]
+fn sidebands_part_an_inner_race_from_a_ball_at_nearly_its_frequency() {
+    let orders = FaultOrders::new(3.245, 4.755, 2.45, 0.4056).unwrap();
+    let machine = Machine { orders, ..Machine::default() };
+    let plan = OrderEvidence::new(12_000, machine.rate).unwrap();
+    for (fault, other) in [(Element::Inner, Element::Ball), (Element::Ball, Element::Inner)] {
+        let signal = machine.record(&[fault], 1.0, 1).unwrap();
+        let found = plan.compute(signal.samples(), machine.rpm, &orders).unwrap();
+        assert!(found[fault as usize] > 1.5 * found[other as usize], "{fault}: {found:?}");
+    }
+}
+
+#[test]
 fn evidence_is_blind_to_scale_and_offset() {
     let machine = Machine::default();
     let signal: Signal = machine.record(&[Element::Inner], 0.5, 1).unwrap();

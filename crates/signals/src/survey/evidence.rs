@@ -26,7 +26,9 @@ const TOLERANCE: f64 = 0.05;
 /// The evidence is `log2(1 + x)`, where `x` is the [`Comb`]'s strength over [`Comb::STRONG`],
 /// scaled down as its significance falls short of [`Comb::SIGNIFICANT`]. So 0 is none, **1 is
 /// significant**, and impacts with no noise give about 3. A ball's evidence is at least half the
-/// cage's. A constant window gives zeros. A window should span ten turns or more. It costs one real
+/// cage's, and a comb whose sidebands fit another element better counts half.
+///
+/// A constant window gives zeros. A window should span ten turns or more. It costs one real
 /// FFT, and two shorter ones for each of some twenty bands.
 ///
 /// ```
@@ -121,6 +123,16 @@ impl OrderEvidence {
             clarity(2.0 * weaker[..HARMONICS / 2].iter().sum::<f64>())
         });
         out[..4].copy_from_slice(&combs.each_ref().map(evidence));
+        // Elements whose ranges overlap may find one comb. It is the one's whose sidebands it has,
+        // and the outer race's if it has none.
+        let claims = [clarity(Comb::SIGNIFICANT / 2.0), sidebands[0], sidebands[1]];
+        for (index, comb) in combs[..3].iter().enumerate() {
+            let same =
+                |other: &Comb| (other.frequency - comb.frequency).abs() < survey.resolution();
+            if combs.iter().zip(claims).any(|(other, claim)| same(other) && claim > claims[index]) {
+                out[index] /= 2.0;
+            }
+        }
         // A ball's defect rides round with the cage, and often shows only as a swell at that rate.
         out[2] = out[2].max(out[3] / 2.0);
         out[4..8].copy_from_slice(&combs.map(|comb| clarity(comb.significance)));
