@@ -66,6 +66,12 @@ impl Bands {
         self.params.bands.min(self.bins())
     }
 
+    /// The middle of each band in Hz, for samples at `rate`.
+    pub fn centres(&self, rate: f64) -> impl Iterator<Item = f64> {
+        let width = self.bins() as f64 / self.count() as f64 * rate / self.window_len() as f64;
+        (0..self.count()).map(move |band| (band as f64 + 0.5) * width)
+    }
+
     /// How many bins of the spectrum the bands share.
     fn bins(&self) -> usize {
         (USED * (self.spectrum.bins() - 1) as f64) as usize

@@ -1,6 +1,8 @@
 #![doc = include_str!("../README.md")]
 
 mod bands;
+#[cfg(feature = "benchmark")]
+pub mod benchmark;
 mod cutting;
 mod dataset;
 pub mod diagnosis;

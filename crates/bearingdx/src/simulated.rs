@@ -14,10 +14,10 @@ pub fn seed_of(seed: u64, state: usize) -> u64 {
 pub fn machine_states(seconds: f64, seed: u64) -> Result<Dataset> {
     let machine = Machine::default();
     let shaft = Some(Shaft { rpm: machine.rpm, orders: machine.orders });
-    let record = |(state, (label, faults)): (usize, &(&str, _))| {
+    let record = |(state, &(label, faults)): (usize, &(&str, _))| {
         Ok(Recording {
             shaft,
-            ..Recording::new(machine.record(*faults, seconds, seed_of(seed, state))?, label)
+            ..Recording::new(machine.record(faults, seconds, seed_of(seed, state))?, label)
         })
     };
     Dataset::new(STATES.par_iter().enumerate().map(record).collect::<Result<_>>()?)

@@ -3,13 +3,14 @@
 mod commands;
 mod console;
 mod options;
+mod report;
 
 use std::io;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{demo, evaluate, predict, simulate, splits, train};
+use commands::{benchmark, demo, diagnose, evaluate, predict, simulate, splits, train};
 use console::Console;
 
 /// Diagnoses rolling-bearing faults from vibration.
@@ -32,10 +33,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Demo(demo::Args),
+    Diagnose(diagnose::Args),
     Train(train::Args),
     Predict(predict::Args),
     Evaluate(evaluate::Args),
     Splits(splits::Args),
+    Benchmark(benchmark::Args),
     Simulate(simulate::Args),
 }
 
@@ -48,10 +51,12 @@ fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
     }
     match cli.command {
         Command::Demo(args) => args.run(console),
+        Command::Diagnose(args) => args.run(console),
         Command::Train(args) => args.run(console),
         Command::Predict(args) => args.run(console),
         Command::Evaluate(args) => args.run(console),
         Command::Splits(args) => args.run(console),
+        Command::Benchmark(args) => args.run(console),
         Command::Simulate(args) => args.run(console),
     }
 }

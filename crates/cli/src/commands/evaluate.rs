@@ -24,22 +24,29 @@ pub(crate) struct Args {
     /// Write each fold's figures as CSV
     #[arg(long, value_name = "FILE")]
     csv: Option<PathBuf>,
+    /// Write the confusion matrix and what was learned as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let method = self.experiment.method.method()?;
-        let dataset = self.experiment.dataset(&[self.csv.as_ref()], console)?;
+        let dataset =
+            self.experiment.dataset(&[self.csv.as_ref(), self.report.as_ref()], console)?;
         let protocol = Protocol {
             split: self.experiment.split,
             repeats: self.repeats.into(),
             snr_db: self.snr,
             seed: console.seed,
         };
-        let (result, _) = evaluate(&dataset, &method, &protocol, &console.control())?;
+        let (result, model) = evaluate(&dataset, &method, &protocol, &console.control())?;
         result.notes.iter().for_each(|note| console.note(note));
         if let Some(path) = &self.csv {
             write_whole(path, |file| result.write_csv(file))?;
+        }
+        if let Some(path) = &self.report {
+            crate::report::evaluation(path, &result, &model, &dataset)?;
         }
         console.print(&result, || {
             let noise = result

@@ -1,6 +1,8 @@
 //! One module a command, each with its `Args` and their `run`.
 
+pub(crate) mod benchmark;
 pub(crate) mod demo;
+pub(crate) mod diagnose;
 mod each;
 pub(crate) mod evaluate;
 mod live;

@@ -21,13 +21,16 @@ pub(crate) struct Args {
     method: MethodOptions,
     #[command(flatten)]
     supplied: Supplied,
+    /// Write what was learned as one HTML page
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let (method, manifest) = (self.method.method()?, self.supplied.open(&self.manifest)?);
         protect(
-            &[Some(&self.output)],
+            &[Some(&self.output), self.report.as_ref()],
             &[Some(&self.manifest), self.method.params.as_ref()],
             &manifest,
         )?;
@@ -35,6 +38,9 @@ impl Args {
         dataset.notes().iter().for_each(|note| console.note(note));
         let model = Model::train_with(&dataset, &method, console.seed, &console.control())?;
         model.save(&self.output)?;
+        if let Some(path) = &self.report {
+            crate::report::training(path, &model, &dataset)?;
+        }
 
         let about = model.about();
         console.print(about, || {

@@ -19,7 +19,7 @@ pub(super) struct Impacts(OrderEvidence);
 /// that its windows show and not by its name, so any labels serve.
 #[derive(Debug, Clone, Copy, Default, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(super) struct Pattern([f64; 5]);
+pub(super) struct Pattern(pub(super) [f64; 5]);
 
 impl Impacts {
     pub(super) fn new(like: &Window) -> Result<Self> {

@@ -144,9 +144,18 @@ impl AutoModel {
     /// The score from which a class's evidence fits.
     pub(super) const CONVINCING: f64 = 0.0;
 
-    /// Each class's mean broadband floor in dB, in equal bands up to 90% of half the rate.
-    pub fn floors(&self) -> Vec<Vec<f64>> {
-        self.levels.first().map(|clean| clean.signatures.floors(self.classes())).unwrap_or_default()
+    /// Each class's mean broadband floor, as Hz and dB, if the model's rate is `rate`.
+    pub fn floors(&self, rate: f64) -> Vec<Vec<(f64, f64)>> {
+        let floors =
+            self.levels.iter().take(1).flat_map(|clean| clean.signatures.floors(self.classes()));
+        floors.map(|floor| self.features.0.first.centres(rate).zip(floor).collect()).collect()
+    }
+
+    /// For each class, the share of its windows with impacts of the outer race, the inner race, a
+    /// ball, the cage, and none. `None` if the model was trained without speeds.
+    pub fn patterns(&self) -> Option<Vec<[f64; 5]>> {
+        let clean = self.impacts.as_ref().and(self.levels.first())?;
+        Some(clean.patterns.iter().map(|pattern| pattern.0).collect())
     }
 
     /// Leaves the window's signature in `scratch`, and returns its impacts if they can be known.
