@@ -1,10 +1,15 @@
-"""What LIBSVM's Python interface does not report."""
+"""What LIBSVM's Python interface does not offer."""
 
 import itertools
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from libsvm import svmutil
 from scipy.spatial.distance import cdist
+from sklearn.preprocessing import MinMaxScaler
+
+from harness import Array
 
 
 def dual_objectives(model: Any, features: int) -> list[float]:
@@ -23,3 +28,21 @@ def dual_objectives(model: Any, features: int) -> list[float]:
         pair = weights[:, b - 1] * (owner == a) + weights[:, a] * (owner == b)
         objectives.append(float(pair @ kernel @ pair / 2 - np.abs(pair).sum()))
     return objectives
+
+
+def cross_validate(
+    samples: Array, labels: Array, folds: Sequence[Any], points: Sequence[Any]
+) -> Array:
+    """The accuracy at each (log2 C, log2 gamma). Folds are scaled and converted once."""
+    right = np.zeros(len(points))
+    for train, test in folds:
+        scaler = MinMaxScaler().fit(samples[train])
+        varies = scaler.data_range_ > 0
+        sides = [(labels[side], scaler.transform(samples[side]) * varies) for side in (train, test)]
+        problem, tests = (svmutil.svm_problem(*side) for side in sides)
+        nodes = [tests.x[i] for i in range(len(test))]
+        for index, (c, gamma) in enumerate(points):
+            model = svmutil.svm_train(problem, f"-c {2.0**c} -g {2.0**gamma} -q")
+            predicted = [svmutil.libsvm.svm_predict(model, node) for node in nodes]
+            right[index] += np.sum(labels[test] == predicted)
+    return right / len(labels)

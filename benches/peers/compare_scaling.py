@@ -1,0 +1,88 @@
+"""bearingdx against itself: two threads against one, ten times the signal, memory and latency."""
+
+import shutil
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy.io import wavfile
+
+from harness import Windows, binary, data, duration, header, ours, row
+
+SHAFT = ["--rpm", "1772", "--bearing", "6205"]
+
+
+def threads(folder: str) -> None:
+    options = ["--method", "siksvd-svm", "--preset", "paper", "--split", "time"]
+    windows, labels = Windows.of(data("cwru-4class.csv"), *options).side("train")
+    features = np.array(ours("features", windows=windows, labels=labels, params={})["features"])
+    binary("simulate", "-o", f"{folder}/short", "--seconds", 1)
+    binary("train", f"{folder}/short/manifest.csv", "-o", f"{folder}/short.model")
+    Path(folder, "many/all").mkdir(parents=True)
+    for index in range(10_000):
+        shutil.copy(f"{folder}/short/outer.wav", f"{folder}/many/all/{index}.wav")
+
+    header("Work", "One thread", "Two threads", "Ratio")
+
+    def both(work: str, run: Callable[[int], Any], *keys: str) -> None:
+        results = [run(1), run(2)]
+        for name, key in zip(work.split(";"), keys, strict=True):
+            one, two = (result[key] for result in results)
+            row(name, duration(one), duration(two), f"{one / two:.2f}")
+
+    atoms = windows[::38, :256]
+    both("MP, 600 windows", lambda n: ours("mp", n, windows=windows, atoms=atoms, steps=10), "seconds")
+    for search in ["grid", "pso"]:
+        fields = {"samples": features, "labels": labels, "search": search}
+        both(f"{search} search", lambda n, f=fields: ours("search", n, **f), "seconds")  # type: ignore[misc]
+    for method, paper in [("siksvd-svm", True), ("dpl-cr", True), ("dpl-cr", False), ("auto", False)]:
+        name = method + " (paper)" * paper
+        fields = {"manifest": data("cwru-12class.csv"), "method": method, "paper": paper, "seconds": 120}
+        work = f"train {name}, 12 classes;predict 120 s with it"
+        both(work, lambda n, f=fields: ours("label", n, **f), "train_seconds", "seconds")  # type: ignore[misc]
+    for command in [["predict", f"{folder}/short.model"], ["diagnose"]]:
+        arguments = [*command, "--manifest", f"{folder}/many", *SHAFT]
+        both(f"`{command[0]}`, 10,000 files of 1 s", lambda n, a=arguments: binary(*a, threads=n), "wall")  # type: ignore[misc]
+
+
+def growth(folder: str) -> None:
+    binary("simulate", "-o", f"{folder}/fast", "--rate", 51_200, "--seconds", 36)
+    binary("train", f"{folder}/fast/manifest.csv", "-o", f"{folder}/fast.model")
+    rate, samples = wavfile.read(f"{folder}/fast/outer.wav")
+    for copies in [10, 100]:
+        wavfile.write(f"{folder}/{copies}.wav", rate, np.tile(samples, copies))
+
+    header("Work", "Time", "At ten times the signal", "Ratio", "Peak memory then")
+
+    def both(work: str, results: list[Any], key: str) -> None:
+        small, large = results
+        times = duration(small[key]), duration(large[key]), f"{large[key] / small[key]:.1f}"
+        row(work, *times, f"{large['megabytes']:,.0f} MB")
+
+    long, atoms = np.resize(samples, 10**7).astype(float), samples[:1024].reshape(4, 256).astype(float)
+    sizes = [10**6, 10**7]
+    results = [ours("mp", windows=long[:n], atoms=atoms, steps=n // 200) for n in sizes]
+    both("MP of 1 million samples, 4 atoms of 256", results, "seconds")
+    results = [ours("siksvd", windows=long[: n // 10], params={"rounds": 5}) for n in sizes]
+    both("SI-KSVD of 100,000 samples", results, "seconds")
+    for command in [["predict", f"{folder}/fast.model"], ["diagnose"]]:
+        results = [binary(*command, f"{folder}/{copies}.wav", *SHAFT) for copies in [10, 100]]
+        both(f"`{command[0]}`, 6 minutes at 51.2 kHz (an hour is 1,475 MB)", results, "wall")
+
+
+def streaming(folder: str) -> None:
+    binary("simulate", "-o", f"{folder}/live", "--rate", 25_600)
+    header("Method", "Window", "Median latency", "99th percentile", "Channels on one core")
+    for method in ["auto", "siksvd-svm", "dpl-cr"]:
+        manifest = f"{folder}/live/manifest.csv"
+        mine = ours("label", 1, manifest=manifest, method=method, paper=False, seconds=10)
+        channels = f"{mine['window'] / 25_600 / mine['median']:,.0f}"
+        row(method, f"{mine['window']:,}", duration(mine["median"]), duration(mine["p99"]), channels)
+
+
+def run() -> None:
+    for part in [threads, growth, streaming]:
+        with tempfile.TemporaryDirectory() as folder:
+            part(folder)

@@ -1,0 +1,83 @@
+"""Other people's classifiers. Each trains, and returns a function from windows to class scores."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from scipy import signal, stats
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import RidgeClassifierCV
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from harness import THREADS, Array
+
+Scorer = Callable[[Array], Array]
+
+
+def minirocket(windows: Array, labels: Array) -> Scorer:
+    from aeon.transformations.collection.convolution_based import MiniRocket
+
+    rocket = MiniRocket(n_jobs=THREADS, random_state=0).fit(windows[:, None])
+    ridge = make_pipeline(StandardScaler(with_mean=False), RidgeClassifierCV(np.logspace(-3, 3, 10)))
+    ridge.fit(rocket.transform(windows[:, None]), labels)
+
+    def score(tests: Array) -> Array:
+        values = ridge.decision_function(rocket.transform(tests[:, None]))
+        return np.asarray(values) if values.ndim == 2 else np.column_stack([-values, values])
+
+    return score
+
+
+def indicators(windows: Array) -> Array:
+    """The usual condition indicators, and 32 band energies."""
+    rms, peak, mean = windows.std(axis=1), abs(windows).max(axis=1), abs(windows).mean(axis=1)
+    shapes = [stats.skew(windows, axis=1), stats.kurtosis(windows, axis=1), peak / rms, rms / mean]
+    bands = signal.welch(windows, nperseg=256)[1][:, 1:].reshape(len(windows), 32, -1).sum(axis=2)
+    return np.column_stack([rms, peak, peak / mean, *shapes, np.log(bands / rms[:, None] ** 2)])
+
+
+def forest(windows: Array, labels: Array) -> Scorer:
+    model = RandomForestClassifier(300, n_jobs=THREADS, random_state=0)
+    model.fit(indicators(windows), labels)
+    return lambda tests: np.asarray(model.predict_proba(indicators(tests)))
+
+
+def network(windows: Array, labels: Array) -> Scorer:
+    """A small 1-D CNN: a wide first kernel, two narrow ones, and a mean over time.
+
+    It trains for 600 steps of Adam on random stretches of 2,048 samples.
+    """
+    import jax
+    import optax
+
+    rng, scale = np.random.default_rng(0), windows.std()
+    shapes = [(64, 1, 16), (5, 16, 32), (5, 32, 32), (1, 32, labels.max() + 1)]
+    weights = [
+        (rng.normal(0, (2 / (taps * into)) ** 0.5, (taps, into, out)), np.zeros(out))
+        for taps, into, out in shapes
+    ]
+
+    def forward(weights: Any, batch: Any) -> Any:
+        values, layout = batch[:, :, None] / scale, ("NWC", "WIO", "NWC")
+        for (kernel, bias), stride in zip(weights, [8, 4, 4, 1], strict=True):
+            sums = jax.lax.conv_general_dilated(values, kernel, [stride], "VALID", None, None, layout)
+            values = jax.nn.relu(sums + bias)
+        return (sums + bias).mean(axis=1)
+
+    def loss(weights: Any, batch: Any, truth: Any) -> Any:
+        return optax.softmax_cross_entropy_with_integer_labels(forward(weights, batch), truth).mean()
+
+    optimiser = optax.adam(optax.cosine_decay_schedule(5e-3, 600))
+
+    @jax.jit
+    def step(weights: Any, state: Any, batch: Any, truth: Any) -> Any:
+        updates, state = optimiser.update(jax.grad(loss)(weights, batch, truth), state)
+        return optax.apply_updates(weights, updates), state
+
+    state = optimiser.init(weights)
+    stretches = np.lib.stride_tricks.sliding_window_view(windows, min(2048, windows.shape[1]), 1)
+    for _ in range(600):
+        chosen, starts = (rng.integers(size, size=32) for size in stretches.shape[:2])
+        weights, state = step(weights, state, stretches[chosen, starts], labels[chosen])
+    return lambda tests: np.asarray(jax.jit(forward)(weights, tests))
