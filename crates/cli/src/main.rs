@@ -10,7 +10,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{benchmark, demo, diagnose, evaluate, predict, simulate, splits, train};
+use commands::{benchmark, data, demo, diagnose, evaluate, inspect, predict, simulate, splits, train};
 use console::Console;
 
 /// Diagnoses rolling-bearing faults from vibration.
@@ -39,7 +39,9 @@ enum Command {
     Evaluate(evaluate::Args),
     Splits(splits::Args),
     Benchmark(benchmark::Args),
+    Inspect(inspect::Args),
     Simulate(simulate::Args),
+    Data(data::Args),
 }
 
 fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
@@ -57,7 +59,9 @@ fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
         Command::Evaluate(args) => args.run(console),
         Command::Splits(args) => args.run(console),
         Command::Benchmark(args) => args.run(console),
+        Command::Inspect(args) => args.run(console),
         Command::Simulate(args) => args.run(console),
+        Command::Data(args) => args.run(console),
     }
 }
 

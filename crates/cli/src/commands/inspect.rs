@@ -1,0 +1,62 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use bearingdx::recordings::{Channel, read};
+use serde_json::{Value, json};
+
+use crate::console::{Console, safe, table};
+
+/// List the signals of a file, with their length, rate and level
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bearingdx inspect pump.mat")]
+pub(crate) struct Args {
+    /// A recording: MAT, HDF5, WAV, NPY, NPZ, TDMS, LVM or delimited text
+    file: PathBuf,
+}
+
+impl Args {
+    pub(crate) fn run(self, console: &Console) -> Result<()> {
+        let recording = read(&self.file)?;
+        let channels: Vec<_> =
+            recording.channels.iter().map(|channel| (channel, channel.rms())).collect();
+        for (channel, _) in &channels {
+            for warning in &channel.warnings {
+                console.note(format_args!("channel {:?}: {warning}", channel.name));
+            }
+        }
+        let file = self.file.display().to_string();
+        let described: Vec<_> = channels.iter().copied().map(describe).collect();
+        let value = json!({ "file": file, "format": recording.format, "channels": described });
+        console.print(&value, || {
+            let header = ["#", "channel", "samples", "rate (Hz)", "seconds", "rms", "unit"];
+            let rows = table(header, channels.into_iter().map(row));
+            format!("{} ({})\n{rows}", safe(&file), recording.format)
+        })
+    }
+}
+
+/// JSON has no NaN, so the level of a channel with a bad sample is null.
+fn describe((channel, rms): (&Channel, f64)) -> Value {
+    json!({
+        "name": channel.name,
+        "number": channel.number,
+        "samples": channel.samples.len(),
+        "rate": channel.rate,
+        "rms": rms,
+        "unit": channel.unit,
+        "warnings": channel.warnings.iter().map(ToString::to_string).collect::<Vec<_>>(),
+    })
+}
+
+fn row((channel, rms): (&Channel, f64)) -> [String; 7] {
+    let (samples, unknown) = (channel.samples.len(), || "-".to_string());
+    [
+        channel.number.to_string(),
+        channel.name.clone(),
+        samples.to_string(),
+        channel.rate.map_or_else(unknown, |rate| rate.to_string()),
+        channel.rate.map_or_else(unknown, |rate| format!("{:.3}", samples as f64 / rate)),
+        if (0.01..1e6).contains(&rms) { format!("{rms:.4}") } else { format!("{rms:.3e}") },
+        channel.unit.clone().unwrap_or_default(),
+    ]
+}

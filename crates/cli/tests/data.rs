@@ -1,0 +1,73 @@
+//! `bearingdx data`
+
+use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
+use std::path::Path;
+use std::process::Command;
+
+use bearingdx::recordings::Manifest;
+
+/// The exit status, and all that was printed.
+fn data(folder: &Path, line: &str) -> (i32, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_bearingdx"));
+    let output = command.current_dir(folder).arg("data").args(line.split(' ')).output().unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8([output.stdout, output.stderr].concat()).unwrap(),
+    )
+}
+
+#[test]
+fn every_data_set_has_a_citation_and_terms() {
+    let (_, text) = data(Path::new("."), "list --json");
+    let value: serde_json::Value = serde_json::from_str(&text).unwrap();
+    let datasets = value["datasets"].as_array().unwrap();
+    assert_eq!(datasets.len(), 5);
+    assert!(datasets.iter().all(|set| set["citation"].is_string() && set["terms"].is_string()));
+}
+
+#[test]
+fn a_manifest_is_written_but_overwrites_neither_data_nor_edits() {
+    let folder = tempfile::tempdir().unwrap();
+    let (root, run) = (folder.path(), folder.path().join("x/35Hz12kN/Bearing1_4"));
+    fs::create_dir_all(&run).unwrap();
+    for minute in 1..=10 {
+        fs::write(run.join(format!("{minute}.csv")), "h,v\n0.5,1.5\n-0.5,0.5\n").unwrap();
+    }
+    let (status, text) = data(root, "manifest XJTU-SY x -o all.csv");
+    assert!(status == 0 && text.contains("Wang") && text.contains("model-labelled"), "{text}");
+    let entries = Manifest::open(root.join("all.csv")).unwrap().entries;
+    assert_eq!(
+        (&*entries[1].file, entries[1].label.as_deref()),
+        ("x/35Hz12kN/Bearing1_4/10.csv", Some("cage"))
+    );
+    assert_eq!(entries[1].load().unwrap().signal.samples(), [0.5, -0.5]);
+
+    assert_eq!([(); 2].map(|()| data(root, "manifest xjtu-sy x").0), [0, 0]);
+    fs::write(root.join("x/manifest.csv"), "edited").unwrap();
+    assert_eq!(data(root, "manifest xjtu-sy x").0, 1);
+    assert_eq!(fs::read_to_string(root.join("x/manifest.csv")).unwrap(), "edited");
+    assert_eq!(data(root, "manifest xjtu-sy x -o x/35Hz12kN/Bearing1_4/1.csv").0, 1);
+    assert_eq!(data(root, "manifest ims x").0, 1);
+    assert_eq!(data(root, "manifest ims x --subset fan").0, 2);
+}
+
+#[test]
+fn a_failed_fetch_names_the_address_and_leaves_nothing() {
+    let (folder, listener) =
+        (tempfile::tempdir().unwrap(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}", listener.local_addr().unwrap());
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        BufReader::new(&stream).lines().find(|line| line.as_ref().unwrap().is_empty());
+        stream.write_all(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n").unwrap();
+    });
+    let (status, text) = data(folder.path(), &format!("fetch cwru --dir . --url {url}"));
+    assert!(
+        status == 1 && text.contains(&format!("{url}/97.mat")) && text.contains("404"),
+        "{text}"
+    );
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
+    assert_eq!(data(folder.path(), &format!("fetch mfpt --dir . --url {url}")).0, 2);
+}
