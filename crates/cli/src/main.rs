@@ -10,7 +10,9 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
-use commands::{benchmark, data, demo, diagnose, evaluate, inspect, predict, simulate, splits, train};
+use commands::{
+    benchmark, data, demo, diagnose, evaluate, inspect, predict, score, simulate, splits, train,
+};
 use console::Console;
 
 /// Diagnoses rolling-bearing faults from vibration.
@@ -38,6 +40,7 @@ enum Command {
     Predict(predict::Args),
     Evaluate(evaluate::Args),
     Splits(splits::Args),
+    Score(score::Args),
     Benchmark(benchmark::Args),
     Inspect(inspect::Args),
     Simulate(simulate::Args),
@@ -58,6 +61,7 @@ fn run(cli: Cli, console: &Console) -> anyhow::Result<()> {
         Command::Predict(args) => args.run(console),
         Command::Evaluate(args) => args.run(console),
         Command::Splits(args) => args.run(console),
+        Command::Score(args) => args.run(console),
         Command::Benchmark(args) => args.run(console),
         Command::Inspect(args) => args.run(console),
         Command::Simulate(args) => args.run(console),

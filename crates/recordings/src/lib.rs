@@ -15,6 +15,7 @@ mod quality;
 mod rate;
 mod recording;
 mod stream;
+pub mod table;
 mod typed;
 mod warning;
 mod write;

@@ -1,9 +1,15 @@
 //! Splits out to other programs, and their predictions back in.
 
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
+use std::path::Path;
 
-use super::{Evaluation, Plan};
-use crate::Cut;
+use bearingdx_recordings::table::{Table, text};
+
+use super::scores::Answer;
+use super::{Evaluation, Plan, Scores};
+use crate::error::require;
+use crate::{Cut, Error, Result};
 
 impl Plan<'_> {
     /// Each fold's number from 1, side and windows, in the order of the exported rows.
@@ -15,7 +21,7 @@ impl Plan<'_> {
     }
 
     /// Writes a row for each window: `file, channel, start, length, fold, side, label, group,
-    /// rate`, and an empty `predicted`. `start` counts from 0 at `rate`.
+    /// rate`, and an empty `predicted` for [`score_predictions`]. `start` counts from 0 at `rate`.
     pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(writer);
         csv.write_record([
@@ -33,7 +39,8 @@ impl Plan<'_> {
         for (fold, side, cuts) in self.sides() {
             for cut in cuts {
                 let source = &self.dataset.recordings()[cut.recording];
-                let [file, channel, label] = [&source.file, &source.channel, &source.label];
+                let [file, channel, label] =
+                    [&source.file, &source.channel, &source.label].map(|cell| text(cell));
                 csv.serialize((
                     file,
                     channel,
@@ -82,6 +89,61 @@ impl Plan<'_> {
     }
 }
 
+/// Scores a file from [`Plan::write_csv`] in which every test row's `predicted` holds a label.
+/// Columns named `score:LABEL`, one for each class, also give the AUROC.
+pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
+    let path = path.as_ref();
+    let table = Table::open(path, &["file", "channel", "fold", "side", "label", "predicted"])?;
+    let mut tested = Vec::new();
+    for row in table.rows() {
+        match row.required("side")?.to_lowercase().as_str() {
+            "test" => tested.push(row),
+            "train" => {}
+            other => {
+                return Err(row
+                    .error(format!("the side {other:?} is neither train nor test"))
+                    .into());
+            }
+        }
+    }
+    require(!tested.is_empty(), || format!("{} has no test rows", path.display()))?;
+    let classes: BTreeSet<_> =
+        tested.iter().map(|row| row.required("label")).collect::<Result<_, _>>()?;
+    let classes = Vec::from_iter(classes);
+    let score_columns: Option<Vec<_>> =
+        classes.iter().map(|class| table.column_named(&format!("score:{class}"))).collect();
+
+    let (mut folds, mut recordings) = (Vec::<(String, Vec<Answer>)>::new(), HashMap::new());
+    for row in tested {
+        let class = |column| {
+            let label = row.required(column)?;
+            classes.binary_search(&label).map_err(|_| {
+                Error::from(row.error(format!("{label:?} is not among the labels {classes:?}")))
+            })
+        };
+        let next = recordings.len();
+        let answer = Answer {
+            recording: *recordings
+                .entry((row.required("file")?, row.text("channel")))
+                .or_insert(next),
+            truth: class("label")?,
+            class: class("predicted")?,
+            familiar: true,
+            scores: score_columns
+                .iter()
+                .flatten()
+                .map(|&column| row.number_at(column))
+                .collect::<Result<_, _>>()?,
+        };
+        let name = format!("fold {}", row.required("fold")?);
+        match folds.iter_mut().rfind(|fold| fold.0 == name) {
+            Some(fold) => fold.1.push(answer),
+            None => folds.push((name, vec![answer])),
+        }
+    }
+    Scores::new(&classes, &folds)
+}
+
 impl Evaluation {
     /// Writes a row for each fold at each signal-to-noise ratio, with what it takes to repeat it.
     pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
@@ -109,7 +171,7 @@ impl Evaluation {
             for (index, fold) in scores.per_fold.iter().enumerate() {
                 let seed = self.seed.wrapping_add((index * self.repeats / scores.folds) as u64);
                 csv.serialize((
-                    (&self.method, self.split, snr_db, seed, &fold.name),
+                    (&self.method, self.split, snr_db, seed, text(&fold.name)),
                     (
                         fold.accuracy,
                         fold.recording_accuracy,

@@ -21,6 +21,7 @@ mod run;
 mod scores;
 mod split;
 
+pub use exchange::score_predictions;
 pub use plan::{Fold, Plan};
 pub use run::{Evaluation, NoiseScores, Protocol, Source, evaluate};
 pub use scores::{FoldScores, Scores};

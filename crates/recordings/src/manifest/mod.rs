@@ -1,17 +1,14 @@
 //! Lists of recordings with their labels.
 
+mod columns;
 pub(crate) mod folder;
-mod table;
 mod write;
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use signals::FaultOrders;
 
-use crate::error::{Error, Parsed, Result};
-use crate::limits;
+use crate::error::{Error, Result};
 use crate::recording::{Loaded, Selection, load};
 
 /// A list of recordings, with what is known about each.
@@ -51,19 +48,13 @@ impl Manifest {
         if path.is_dir() {
             return Ok(Self { entries: folder::classes(path)? });
         }
-        let read = || -> Parsed<_> {
-            let mut bytes = Vec::new();
-            File::open(path)?.take(limits::MANIFEST.most + 1).read_to_end(&mut bytes)?;
-            limits::MANIFEST.check(bytes.len() as u64)?;
-            Ok(bytes)
-        };
-        Self::from_bytes(&read().map_err(|cause| Error::new(path, cause))?, path)
+        Self::from_bytes(&crate::table::read(path).map_err(|cause| Error::new(path, cause))?, path)
     }
 
     /// Reads a CSV that is already in memory, as if it stood at `path`.
     pub fn from_bytes(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        match table::parse(bytes, path.parent().unwrap_or(Path::new(""))) {
+        match columns::parse(bytes, path) {
             Ok(entries) => Ok(Self { entries }),
             Err(cause) => Err(Error::new(path, cause)),
         }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Entry, Manifest};
+use crate::table::text;
 use crate::typed;
 
 type Cell = fn(&Entry) -> Option<String>;
@@ -44,15 +45,6 @@ impl Manifest {
         }
         writer.flush()
     }
-}
-
-/// What a spreadsheet would run as a formula, and the reader would skip as a remark.
-pub(super) const GUARDED: [char; 7] = ['=', '+', '-', '@', '#', '\t', '\r'];
-
-/// An apostrophe keeps such a cell text. The reader takes it off again.
-fn text(cell: &str) -> String {
-    let is_risky = cell.trim_start_matches('\'').starts_with(GUARDED);
-    format!("{}{cell}", if is_risky { "'" } else { "" })
 }
 
 /// A fourth decimal shows that the point does not part thousands.

@@ -1,0 +1,107 @@
+//! The accuracy figures of the docs, on the recordings that `BEARINGDX_DATA` names.
+
+use bearingdx::evaluation::{Protocol, Scores, Split, evaluate};
+use bearingdx::methods::{Builtin, Preset};
+use bearingdx::recordings::{Manifest, Selection, load};
+use bearingdx::{Control, Dataset, Model};
+
+use crate::common::data;
+use crate::{changed, noise};
+
+fn open(name: &str) -> Option<Dataset> {
+    Some(Dataset::open(data(name)?).unwrap())
+}
+
+fn scores(dataset: &Dataset, method: &Builtin, split: Split, snr_db: &[f64]) -> Scores {
+    let protocol = Protocol { split: Some(split), snr_db: snr_db.to_vec(), ..Default::default() };
+    evaluate(dataset, method, &protocol, &Control::default()).unwrap().0.scores
+}
+
+#[test]
+fn the_papers_methods_reach_their_figures() {
+    let (Some(four), Some(twelve)) = (open("cwru-4class.csv"), open("cwru-12class.csv")) else {
+        return;
+    };
+    let accuracy =
+        scores(&four, &Builtin::named("siksvd-svm", Preset::Paper).unwrap(), Split::Time, &[])
+            .accuracy;
+    assert!(accuracy >= 0.98, "{accuracy}");
+    let accuracy =
+        scores(&twelve, &Builtin::named("dpl-cr", Preset::Default).unwrap(), Split::Time, &[])
+            .accuracy;
+    assert!(accuracy >= 0.999, "{accuracy}");
+}
+
+#[test]
+fn auto_holds_across_loads_and_in_noise() {
+    let (Some(loads), Some(noisy)) = (open("cwru-loads.csv"), open("cwru-noise.csv")) else {
+        return;
+    };
+    for found in [
+        scores(&loads, &Builtin::default(), Split::SingleCondition, &[]),
+        scores(&noisy, &Builtin::default(), Split::Time, &[-4.0]),
+    ] {
+        assert!(found.accuracy >= 0.99 && found.unfamiliar_recordings == 0.0, "{found:?}");
+    }
+}
+
+#[test]
+fn auto_holds_on_unseen_bearings_and_another_rig() {
+    let (Some(cwru), Some(hit)) = (open("cwru-specimens.csv"), open("hit-sm.csv")) else { return };
+    let unseen = scores(&cwru, &Builtin::default(), Split::Specimen, &[]);
+    assert!(unseen.accuracy >= 0.8 && unseen.unfamiliar_recordings <= 0.1, "{unseen:?}");
+    let other = scores(&cwru.with_test(hit).unwrap(), &Builtin::default(), Split::Test, &[]);
+    assert!(other.accuracy >= 0.9 && other.unfamiliar_recordings <= 0.1, "{other:?}");
+}
+
+#[test]
+fn the_next_load_is_familiar_but_noise_and_a_stopped_rig_are_not() {
+    let (Some(loads), Some(stopped)) = (open("cwru-loads.csv"), data("ims/2004.02.19.06.22.39"))
+    else {
+        return;
+    };
+    let stopped = load(stopped, &Selection { channel: Some("1".into()), rate: Some(20_480.0) })
+        .unwrap()
+        .signal;
+    let at = |load: &'static str| {
+        loads.recordings().iter().filter(move |one| one.condition.as_deref() == Some(load))
+    };
+    let training = Dataset::new(at("1hp").cloned().collect()).unwrap();
+    for name in Builtin::NAMES {
+        let model =
+            Model::train(&training, &Builtin::named(name, Preset::Default).unwrap()).unwrap();
+        for next in at("2hp") {
+            assert_eq!(
+                model.predict(&next.signal, next.shaft).unwrap().label.as_ref(),
+                Some(&next.label),
+                "{name}"
+            );
+        }
+        for stranger in [&stopped, &changed(&noise(60_000, 0), 0.2, 0.0)] {
+            assert_eq!(
+                model.predict(stranger, training.recordings()[0].shaft).unwrap().label,
+                None,
+                "{name}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_model_of_healthy_records_is_quiet_until_the_bearing_fails() {
+    let Some(path) = data("ims.csv") else { return };
+    let entries = Manifest::open(path).unwrap().entries;
+    let first =
+        Dataset::read(&Manifest { entries: entries[..10].to_vec() }, &Control::default()).unwrap();
+    let model = Model::train(&first, &Builtin::default()).unwrap();
+    for entry in &entries {
+        let record: usize =
+            entry.condition.as_ref().unwrap().trim_start_matches("record").parse().unwrap();
+        let outcome = model.predict(&entry.load().unwrap().signal, None).unwrap();
+        assert!(
+            (502..601).contains(&record) || outcome.label.is_none() == (record > 600),
+            "record {record}: {}",
+            outcome.anomaly
+        );
+    }
+}
