@@ -31,7 +31,9 @@ def cut(manifest: str, length: int, count: int) -> list[tuple[Array, Array]]:
     for side in range(2):
         windows = []
         for recordings in classes.values():
-            for samples, share in zip(recordings, np.array_split(range(count), len(recordings)), strict=True):
+            for samples, share in zip(
+                recordings, np.array_split(range(count), len(recordings)), strict=True
+            ):
                 half = np.array_split(samples, 2)[side]
                 starts = np.linspace(0, len(half) - length, len(share)).astype(int)
                 windows += [half[start : start + length] for start in starts]
@@ -78,7 +80,14 @@ def experiments() -> None:
         seconds, theirs = best_of(experiment)
         mine, wall = runs[0]["accuracy"], min(run["wall"] for run in runs)
         answers = f"accuracy {mine:.1%} and {theirs:.1%}"
-        compare(f"the {work} paper, files to accuracy", wall, peer, seconds, mine > theirs - 0.02, answers)
+        compare(
+            f"the {work} paper, files to accuracy",
+            wall,
+            peer,
+            seconds,
+            mine > theirs - 0.02,
+            answers,
+        )
 
 
 def labelling() -> None:
@@ -99,9 +108,14 @@ def labelling() -> None:
 
 def diagnosis() -> None:
     orders = [3.5848, 5.4152, 2.3567, 0.3983]
-    for file, name, rate, rpm in [("hit-sm/IR5_900.mat", None, 51_200, 900), ("cwru/130.mat", "X130_DE_time", 12_000, 1797)]:
+    for file, name, rate, rpm in [
+        ("hit-sm/IR5_900.mat", None, 51_200, 900),
+        ("cwru/130.mat", "X130_DE_time", 12_000, 1797),
+    ]:
         variables = io.loadmat(data(file))
-        samples = variables[name or next(key for key in variables if key[0] != "_")].ravel().astype(float)
+        samples = (
+            variables[name or next(key for key in variables if key[0] != "_")].ravel().astype(float)
+        )
         mine = ours("diagnose", samples=samples, rate=rate, rpm=rpm)
         seconds, theirs = best_of(lambda: scipy_diagnose.diagnose(samples, rate, rpm, orders))  # noqa: B023
         length = len(samples) / rate

@@ -69,7 +69,9 @@ def run() -> None:
     rng = np.random.default_rng(0)
     for copies in [1, 10]:
         turned = np.concatenate([np.roll(windows, 37 * copy, axis=1) for copy in range(copies)])
-        haar = turned.reshape(len(turned), -1, 2).sum(axis=2) + rng.normal(0, 0.01, (len(turned), 1000))
+        haar = turned.reshape(len(turned), -1, 2).sum(axis=2) + rng.normal(
+            0, 0.01, (len(turned), 1000)
+        )
         reduced, classes = components(haar), np.tile(labels, copies)
         dictionary_pairs(reduced[classes < 6], classes[classes < 6])
         pursuit(reduced)

@@ -25,17 +25,27 @@ def one(kind: str, path: str, peer: str, read: Callable[[str], list[Array]]) -> 
     seconds, channels = best_of(lambda: read(path))
     theirs = [np.sqrt(np.mean(channel**2)) for channel in channels[-len(mine["rms"]) :]]
     work = f"read {kind}, {Path(path).stat().st_size / 1e6:.3g} MB"
-    compare(work, mine["seconds"], peer, seconds, np.allclose(mine["rms"], theirs, 1e-9, 0), "same RMS")
+    compare(
+        work, mine["seconds"], peer, seconds, np.allclose(mine["rms"], theirs, 1e-9, 0), "same RMS"
+    )
 
 
 def run() -> None:
     rng, with_header = np.random.default_rng(0), partial(read_text, header=1, delimiter=",")
     one("MAT", data("cwru/105.mat"), "SciPy", read_mat)
     one("text", data("formats/text/clean.csv"), "NumPy", with_header)
-    one("text", data("ims/2004.02.12.10.32.39"), "NumPy", partial(read_text, header=0, delimiter=None))
+    one(
+        "text",
+        data("ims/2004.02.12.10.32.39"),
+        "NumPy",
+        partial(read_text, header=0, delimiter=None),
+    )
     with tempfile.TemporaryDirectory() as folder:
         path = f"{folder}/large.mat"
-        for kind, count, packed in [("MAT", 62_500_000, False), ("compressed MAT", 20_000_000, True)]:
+        for kind, count, packed in [
+            ("MAT", 62_500_000, False),
+            ("compressed MAT", 20_000_000, True),
+        ]:
             io.savemat(path, {"accel": rng.standard_normal(count).round(4)}, do_compression=packed)
             one(kind, path, "SciPy", read_mat)
         block = "".join(f"{a:.6f},{b:.6f}\n" for a, b in rng.standard_normal((100_000, 2)))

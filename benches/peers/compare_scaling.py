@@ -33,18 +33,36 @@ def threads(folder: str) -> None:
             row(name, duration(one), duration(two), f"{one / two:.2f}")
 
     atoms = windows[::38, :256]
-    both("MP, 600 windows", lambda n: ours("mp", n, windows=windows, atoms=atoms, steps=10), "seconds")
+    both(
+        "MP, 600 windows",
+        lambda n: ours("mp", n, windows=windows, atoms=atoms, steps=10),
+        "seconds",
+    )
     for search in ["grid", "pso"]:
         fields = {"samples": features, "labels": labels, "search": search}
         both(f"{search} search", lambda n, f=fields: ours("search", n, **f), "seconds")  # type: ignore[misc]
-    for method, paper in [("siksvd-svm", True), ("dpl-cr", True), ("dpl-cr", False), ("auto", False)]:
+    for method, paper in [
+        ("siksvd-svm", True),
+        ("dpl-cr", True),
+        ("dpl-cr", False),
+        ("auto", False),
+    ]:
         name = method + " (paper)" * paper
-        fields = {"manifest": data("cwru-12class.csv"), "method": method, "paper": paper, "seconds": 120}
+        fields = {
+            "manifest": data("cwru-12class.csv"),
+            "method": method,
+            "paper": paper,
+            "seconds": 120,
+        }
         work = f"train {name}, 12 classes;predict 120 s with it"
         both(work, lambda n, f=fields: ours("label", n, **f), "train_seconds", "seconds")  # type: ignore[misc]
     for command in [["predict", f"{folder}/short.model"], ["diagnose"]]:
         arguments = [*command, "--manifest", f"{folder}/many", *SHAFT]
-        both(f"`{command[0]}`, 10,000 files of 1 s", lambda n, a=arguments: binary(*a, threads=n), "wall")  # type: ignore[misc]
+        both(
+            f"`{command[0]}`, 10,000 files of 1 s",
+            lambda n, a=arguments: binary(*a, threads=n),
+            "wall",
+        )  # type: ignore[misc]
 
 
 def growth(folder: str) -> None:
@@ -61,7 +79,10 @@ def growth(folder: str) -> None:
         times = duration(small[key]), duration(large[key]), f"{large[key] / small[key]:.1f}"
         row(work, *times, f"{large['megabytes']:,.0f} MB")
 
-    long, atoms = np.resize(samples, 10**7).astype(float), samples[:1024].reshape(4, 256).astype(float)
+    long, atoms = (
+        np.resize(samples, 10**7).astype(float),
+        samples[:1024].reshape(4, 256).astype(float),
+    )
     sizes = [10**6, 10**7]
     results = [ours("mp", windows=long[:n], atoms=atoms, steps=n // 200) for n in sizes]
     both("MP of 1 million samples, 4 atoms of 256", results, "seconds")
@@ -79,7 +100,9 @@ def streaming(folder: str) -> None:
         manifest = f"{folder}/live/manifest.csv"
         mine = ours("label", 1, manifest=manifest, method=method, paper=False, seconds=10)
         channels = f"{mine['window'] / 25_600 / mine['median']:,.0f}"
-        row(method, f"{mine['window']:,}", duration(mine["median"]), duration(mine["p99"]), channels)
+        row(
+            method, f"{mine['window']:,}", duration(mine["median"]), duration(mine["p99"]), channels
+        )
 
 
 def run() -> None:

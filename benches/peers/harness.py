@@ -97,7 +97,9 @@ class Windows:
     def side(self, side: str, fold: str = "1") -> tuple[Array, Array]:
         """One side's windows and class numbers."""
         chosen, classes = self.indices(side, fold), self.classes()
-        return self.samples[chosen], np.array([classes.index(self.rows[i]["label"]) for i in chosen])
+        return self.samples[chosen], np.array(
+            [classes.index(self.rows[i]["label"]) for i in chosen]
+        )
 
 
 def duration(seconds: float) -> str:

@@ -62,7 +62,9 @@ def learn(windows: Array, count: int, length: int, sparsity: int, rounds: int = 
     """Pooled SI-KSVD, with the leading singular vector from power steps."""
     rng = np.random.default_rng(0)
     patches = np.lib.stride_tricks.sliding_window_view(windows, length, axis=1)
-    atoms = patches[rng.integers(len(windows), size=count), rng.integers(patches.shape[1], size=count)]
+    atoms = patches[
+        rng.integers(len(windows), size=count), rng.integers(patches.shape[1], size=count)
+    ]
     atoms /= linalg.norm(atoms, axis=1, keepdims=True)
     for _ in range(rounds):
         events = pursue(windows, atoms, sparsity)

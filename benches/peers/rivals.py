@@ -19,7 +19,9 @@ def minirocket(windows: Array, labels: Array) -> Scorer:
     from aeon.transformations.collection.convolution_based import MiniRocket
 
     rocket = MiniRocket(n_jobs=THREADS, random_state=0).fit(windows[:, None])
-    ridge = make_pipeline(StandardScaler(with_mean=False), RidgeClassifierCV(np.logspace(-3, 3, 10)))
+    ridge = make_pipeline(
+        StandardScaler(with_mean=False), RidgeClassifierCV(np.logspace(-3, 3, 10))
+    )
     ridge.fit(rocket.transform(windows[:, None]), labels)
 
     def score(tests: Array) -> Array:
@@ -61,12 +63,16 @@ def network(windows: Array, labels: Array) -> Scorer:
     def forward(weights: Any, batch: Any) -> Any:
         values, layout = batch[:, :, None] / scale, ("NWC", "WIO", "NWC")
         for (kernel, bias), stride in zip(weights, [8, 4, 4, 1], strict=True):
-            sums = jax.lax.conv_general_dilated(values, kernel, [stride], "VALID", None, None, layout)
+            sums = jax.lax.conv_general_dilated(
+                values, kernel, [stride], "VALID", None, None, layout
+            )
             values = jax.nn.relu(sums + bias)
         return (sums + bias).mean(axis=1)
 
     def loss(weights: Any, batch: Any, truth: Any) -> Any:
-        return optax.softmax_cross_entropy_with_integer_labels(forward(weights, batch), truth).mean()
+        return optax.softmax_cross_entropy_with_integer_labels(
+            forward(weights, batch), truth
+        ).mean()
 
     optimiser = optax.adam(optax.cosine_decay_schedule(5e-3, 600))
 

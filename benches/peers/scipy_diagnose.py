@@ -191,9 +191,7 @@ class Survey:
             for width, many in zip(widths, counts, strict=True):
                 kept = min(reach, width // 2)
                 taken = views if first == 0 else views[:2]
-                bands = sliding_window_view(taken, width, -1)[:, :: width // 2][
-                    :, :many
-                ]
+                bands = sliding_window_view(taken, width, -1)[:, :: width // 2][:, :many]
                 size = fft.next_fast_len(width + kept, real=True)
                 envelopes = squared(fft.ifft(bands, size))
                 if first == 0:
@@ -224,9 +222,7 @@ class Survey:
         heights = tracks.ratio[band].take(near, mode="clip")
         peaks = tracks.summits(band, near[:, 0] + heights.argmax(1))
         heights = heights.max(1)
-        weights = (
-            np.log(heights) * (tracks.surprise(band, heights) >= FOUND) * HARMONICS
-        )
+        weights = np.log(heights) * (tracks.surprise(band, heights) >= FOUND) * HARMONICS
         total = weights @ HARMONICS
         position = float(weights @ peaks / total if total else steps[best] / 4)
 
@@ -257,14 +253,10 @@ class Survey:
         """Rows of harmonic number, position and log ratio, for likely shaft lines."""
         high = self.stated * 1.063
         ratio = self.tracks.ratio[row, : int(harmonics * high) + 3]
-        bins = 1 + np.flatnonzero(
-            (ratio[1:-1] > ratio[:-2]) & (ratio[1:-1] >= ratio[2:])
-        )
+        bins = 1 + np.flatnonzero((ratio[1:-1] > ratio[:-2]) & (ratio[1:-1] >= ratio[2:]))
         bins = bins[self.tracks.surprise(row, ratio[bins]) >= 7]
         positions, ks = self.tracks.summits(row, bins), np.arange(1, harmonics + 1)
-        k, at = np.nonzero(
-            abs(positions / ks[:, None] - self.stated) <= high - self.stated
-        )
+        k, at = np.nonzero(abs(positions / ks[:, None] - self.stated) <= high - self.stated)
         peaks = np.column_stack((ks[k], positions[at], np.log(ratio[bins[at]])))
         return peaks
 
@@ -341,9 +333,7 @@ class Search:
         hums = (self.coincide(at, hum, 0.001) for hum in (*self.mains, *2 * self.mains))
         return any(hums) and not modulated
 
-    def between(
-        self, low: float, high: float, element: int | None
-    ) -> tuple[Comb, float]:
+    def between(self, low: float, high: float, element: int | None) -> tuple[Comb, float]:
         """The clearest unexplained comb in a range, and the strength of a disputed one."""
         waiting = [(low, high, self.survey.comb(low, high))]
         weak: list[Comb] = []
@@ -382,11 +372,7 @@ class Search:
         fits = [abs(comb.position / (o * self.shaft) - 1) <= 0.02 for o in self.orders]
         if self.measured and not any(fits[:3]) and not comb.reaches(2 * STRONG):
             return "inconclusive"
-        claims = [
-            e
-            for e in range(3)
-            if self.coincide(combs[e].position, comb.position, 0.005)
-        ]
+        claims = [e for e in range(3) if self.coincide(combs[e].position, comb.position, 0.005)]
         modulated = [e for e in claims if self.pairs(e, comb)]
         plain = [e for e in claims if e == 0 and not modulated]
         for chosen in (claims, modulated, plain, [e for e in claims if fits[e]]):
@@ -414,12 +400,7 @@ class Search:
             or (survey.hiss > 0.75 and comb.reaches(0))
             for comb, margin in zip(combs, (1, 1, 1, 2), strict=True)
         )
-        doubt = (
-            any(disputed)
-            or elsewhere.reaches(STRONG)
-            or any(near)
-            or survey.kurtosis > 2
-        )
+        doubt = any(disputed) or elsewhere.reaches(STRONG) or any(near) or survey.kurtosis > 2
         visible = all(survey.could_show(order * self.shaft) for order in self.orders)
         return "healthy" if visible and not doubt else "inconclusive"
 
