@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,8 +27,8 @@ def threads(folder: str) -> None:
 
     header("Work", "One thread", "Two threads", "Ratio")
 
-    def both(work: str, run: Callable[[int], Any], *keys: str) -> None:
-        results = [run(1), run(2)]
+    def both(work: str, run: Callable[..., Any], *keys: str) -> None:
+        results = [run(threads=1), run(threads=2)]
         for name, key in zip(work.split(";"), keys, strict=True):
             one, two = (result[key] for result in results)
             row(name, duration(one), duration(two), f"{one / two:.2f}")
@@ -35,12 +36,12 @@ def threads(folder: str) -> None:
     atoms = windows[::38, :256]
     both(
         "MP, 600 windows",
-        lambda n: ours("mp", n, windows=windows, atoms=atoms, steps=10),
+        partial(ours, "mp", windows=windows, atoms=atoms, steps=10),
         "seconds",
     )
     for search in ["grid", "pso"]:
-        fields = {"samples": features, "labels": labels, "search": search}
-        both(f"{search} search", lambda n, f=fields: ours("search", n, **f), "seconds")  # type: ignore[misc]
+        fields: dict[str, Any] = {"samples": features, "labels": labels, "search": search}
+        both(f"{search} search", partial(ours, "search", **fields), "seconds")
     for method, paper in [
         ("siksvd-svm", True),
         ("dpl-cr", True),
@@ -55,14 +56,14 @@ def threads(folder: str) -> None:
             "seconds": 120,
         }
         work = f"train {name}, 12 classes;predict 120 s with it"
-        both(work, lambda n, f=fields: ours("label", n, **f), "train_seconds", "seconds")  # type: ignore[misc]
+        both(work, partial(ours, "label", **fields), "train_seconds", "seconds")
     for command in [["predict", f"{folder}/short.model"], ["diagnose"]]:
         arguments = [*command, "--manifest", f"{folder}/many", *SHAFT]
         both(
             f"`{command[0]}`, 10,000 files of 1 s",
-            lambda n, a=arguments: binary(*a, threads=n),
+            partial(binary, *arguments),
             "wall",
-        )  # type: ignore[misc]
+        )
 
 
 def growth(folder: str) -> None:

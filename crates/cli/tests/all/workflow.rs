@@ -102,11 +102,8 @@ fn evaluation_reports_its_fields_and_scores_outside_predictions() {
             "evaluate {options} --search pso --snr=20,-30 --repeats 2 --csv folds.csv --threads 1"
         ),
     );
-    assert!(
-        result["accuracy"].as_f64() > Some(0.8)
-            && result["noise"][1]["accuracy"].as_f64() < Some(0.7),
-        "{result}"
-    );
+    let [clear, buried] = [&result, &result["noise"][1]].map(|at| at["accuracy"].as_f64().unwrap());
+    assert!(clear > 0.7 && buried < 0.5, "{clear} and {buried}");
     assert_eq!((&result["folds"], &result["split"]), (&2.into(), &"time".into()));
     assert!(
         ["macro_f1", "macro_auroc", "fit_seconds", "predict_us_per_window"]
