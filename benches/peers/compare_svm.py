@@ -12,13 +12,14 @@ from harness import THREADS, Array, Windows, best_of, compare, data, duration, o
 from libsvm_tools import cross_validate, dual_objectives
 
 
-def noisy_features(count: int, atoms: int, classes: int) -> tuple[Array, Array]:
+def noisy_features(count: int, atoms: int, classes: list[int]) -> tuple[Array, Array]:
     """Sparse features of real windows with noise at -6 dB, where the classes overlap."""
     options = ["--method", "siksvd-svm", "--preset", "paper", "--split", "time"]
     windows, labels = Windows.of(data("cwru-4class.csv"), *options).side("train")
     rng = np.random.default_rng(0)
-    chosen = np.resize(rng.permutation(np.flatnonzero(labels < classes)), count)
+    chosen = np.resize(rng.permutation(np.flatnonzero(np.isin(labels, classes))), count)
     windows, labels = windows[chosen] / windows[chosen].std(axis=1)[:, None], labels[chosen]
+    labels = np.searchsorted(classes, labels)
     windows += 2 * rng.standard_normal(windows.shape)
     params = {"dictionary": {"atoms": atoms, "rounds": 10}}
     features = ours("features", windows=windows, labels=labels, params=params)["features"]
@@ -80,9 +81,9 @@ def run() -> None:
     digits = load_digits(n_class=10)
     chosen = np.flatnonzero(np.isin(digits.target, [1, 3, 8, 9]))[:600]
     pooled = digits.images[chosen].reshape(-1, 4, 2, 4, 2).sum(axis=(2, 4)).reshape(-1, 16)
-    searches("bearing features 600 x 16", *noisy_features(600, atoms=4, classes=4))
+    searches("bearing features 600 x 16", *noisy_features(600, atoms=4, classes=[0, 1, 2, 3]))
     searches("digits 600 x 16", pooled, np.unique(digits.target[chosen], return_inverse=True)[1])
-    one_fit("bearing features 10,000 x 50", *noisy_features(12_000, atoms=25, classes=2))
+    one_fit("bearing features 10,000 x 50", *noisy_features(12_000, atoms=25, classes=[0, 3]))
     one_fit("synthetic 10,000 x 50", *synthetic(12_000))
 
     samples, labels = synthetic(100_000)

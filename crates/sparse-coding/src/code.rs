@@ -25,6 +25,9 @@ pub struct Stop {
 /// A correlation this small beside the signal's length is rounding error.
 pub(crate) const NEGLIGIBLE: f64 = 1e-12;
 
+/// A unit atom with less energy than this outside the span of the chosen ones lies in it.
+pub(crate) const IN_SPAN: f64 = 1e-10;
+
 impl Stop {
     /// Stops after `sparsity` events.
     pub fn sparsity(sparsity: usize) -> Self {

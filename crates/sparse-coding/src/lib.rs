@@ -3,7 +3,6 @@
 mod code;
 mod dense;
 mod features;
-mod kernels;
 mod learning;
 mod shift;
 

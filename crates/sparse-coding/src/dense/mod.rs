@@ -1,6 +1,7 @@
 //! Dictionaries whose atoms are as long as the signal.
 
 mod dictionary;
+mod kernels;
 mod ksvd;
 mod pursuit;
 

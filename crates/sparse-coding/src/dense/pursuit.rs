@@ -6,13 +6,11 @@ use bearingdx_core::{DMatrix, Encoder, Projection, Result, buffers, simd};
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::DenseDictionary;
+use super::kernels::{GROUP, Group, Step, strongest};
 use crate::code::{Event, NEGLIGIBLE, Stop};
-use crate::kernels::{strongest, subtract_rows};
 
 /// Past this many atoms the Gram matrix (128 MB) is not stored, and its columns are computed.
 const MOST_GRAM_ATOMS: usize = 4096;
-/// A unit atom with less energy than this outside the span of the chosen ones lies in it.
-const IN_SPAN: f64 = 1e-10;
 
 /// Matching pursuit (Mallat and Zhang 1993) on a dense dictionary.
 ///
@@ -71,12 +69,10 @@ pub struct DenseScratch {
 
 #[derive(Debug, Default)]
 struct Work {
-    /// What multiplies each atom's squared correlation to rank it; 0 rules the atom out.
-    ranks: Vec<f64>,
     /// Each atom's energy outside the span of the chosen atoms.
-    outside: Vec<f64>,
+    outside: Vec<Group>,
     /// A row for each step: every atom's product with that step's orthonormal direction.
-    rows: Vec<f64>,
+    rows: Vec<Group>,
     factors: Vec<f64>,
     column: Vec<f64>,
 }
@@ -98,7 +94,7 @@ impl Plan {
         let (len, count) = dictionary.atoms().shape();
         // Zero atoms fill the last vector, and are never chosen.
         let mut units =
-            dictionary.atoms().clone().resize_horizontally(count.next_multiple_of(8), 0.0);
+            dictionary.atoms().clone().resize_horizontally(count.next_multiple_of(GROUP), 0.0);
         let norms = units.as_mut_slice().chunks_mut(len).map(simd::normalise).collect();
         let gram = (count <= MOST_GRAM_ATOMS).then(|| linalg::gram(Factor::Plain(&units)));
         Ok(Self {
@@ -131,8 +127,7 @@ impl Plan {
         self.correlate.encode_block(inputs, &mut (), buffers(correlations, inputs.len()))?;
         for ((input, correlations), code) in inputs.iter().zip(correlations).zip(codes) {
             code.clear();
-            work.ranks.clear();
-            work.ranks.resize(self.norms.len(), 1.0);
+
             pursue(correlations, simd::dot(input.borrow(), input.borrow()), work, code)?;
             code.iter_mut().for_each(|event| event.weight /= self.norms[event.atom]);
         }
@@ -163,8 +158,7 @@ impl Mp {
         let plan = &self.0;
         let mut left = energy;
         while code.len() < plan.stop.steps(plan.units.nrows()) && left > plan.stop.energy(energy) {
-            let (atom, gain) =
-                strongest(simd, correlations.as_chunks().0, work.ranks.as_chunks().0);
+            let (atom, gain) = strongest(simd, correlations);
             if gain <= NEGLIGIBLE * NEGLIGIBLE * energy {
                 break;
             }
@@ -206,52 +200,46 @@ impl Omp {
         simd: S,
         correlations: &mut [f64],
         energy: f64,
-        Work { ranks, outside, rows, factors, column }: &mut Work,
+        Work { outside, rows, factors, column }: &mut Work,
         code: &mut Vec<Event>,
     ) -> Result<()> {
         let plan = &self.plan;
         let (len, count) = plan.units.shape();
         let steps = plan.stop.sparsity.min(len).min(count);
+        let groups = count / GROUP;
         outside.clear();
-        outside.resize(count, 1.0);
-        rows.clear();
-        let mut left = energy;
-        while code.len() < steps && left > plan.stop.energy(energy) {
-            let (atom, gain) = strongest(simd, correlations.as_chunks().0, ranks.as_chunks().0);
-            if gain <= NEGLIGIBLE * NEGLIGIBLE * energy {
-                break;
-            }
-            let pivot = outside[atom].sqrt();
+        outside.resize(groups, Group([1.0; GROUP]));
+        let entry = |rows: &[Group], step: usize, atom: usize| {
+            rows[step * groups + atom / GROUP].0[atom % GROUP]
+        };
+        let (mut left, (mut atom, mut gain)) = (energy, strongest(simd, correlations));
+        while code.len() < steps
+            && left > plan.stop.energy(energy)
+            && gain > NEGLIGIBLE * NEGLIGIBLE * energy
+        {
+            let pivot = entry(outside, 0, atom).sqrt();
             let along = correlations[atom] / pivot;
             factors.clear();
-            factors.extend(rows.iter().skip(atom).step_by(count));
-            rows.extend_from_slice(plan.gram_column(atom, column)?);
-            let (earlier, row) = rows.split_at_mut(code.len() * count);
-            subtract_rows(simd, factors, earlier.as_chunks().0, row.as_chunks_mut().0);
-
-            let scale = pivot.recip();
-            let atoms = row
-                .iter_mut()
-                .zip(correlations.iter_mut())
-                .zip(outside.iter_mut().zip(ranks.iter_mut()));
-            for ((row, correlation), (outside, rank)) in atoms {
-                *row *= scale;
-                *correlation -= along * *row;
-                *outside -= *row * *row;
-                *rank = if *outside > IN_SPAN { 1.0 } else { 0.0 };
-            }
-            if self.selection == Selection::Residual {
-                for (rank, outside) in ranks.iter_mut().zip(outside.iter()) {
-                    *rank /= outside.max(IN_SPAN);
-                }
-            }
+            factors.extend((0..code.len()).map(|step| entry(rows, step, atom)));
             code.push(Event { atom, shift: 0, weight: along });
             left -= along * along;
+            rows.resize(rows.len().max(code.len() * groups), Group([0.0; GROUP]));
+            let by_residual = self.selection == Selection::Residual;
+            let step = Step {
+                column: plan.gram_column(atom, column)?,
+                factors,
+                pivot,
+                along,
+                by_residual,
+            };
+            (atom, gain) = step.take(simd, rows, correlations, outside);
         }
-        for (step, row) in rows.chunks_exact(count).enumerate().rev() {
-            let later: f64 =
-                code[step + 1..].iter().map(|event| row[event.atom] * event.weight).sum();
-            code[step].weight = (code[step].weight - later) / row[code[step].atom];
+        for step in (0..code.len()).rev() {
+            let later: f64 = code[step + 1..]
+                .iter()
+                .map(|event| entry(rows, step, event.atom) * event.weight)
+                .sum();
+            code[step].weight = (code[step].weight - later) / entry(rows, step, code[step].atom);
         }
         Ok(())
     }

@@ -11,7 +11,7 @@ use fearless_simd::{Level, dispatch};
 use num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
 
-use crate::kernels::{self, BLOCK, Split, VALUES};
+use super::kernels::{self, BLOCK, VALUES};
 
 /// Transform lengths are powers of two below `2^SIZES`.
 const SIZES: usize = 26;
@@ -54,7 +54,7 @@ pub(super) struct Planes {
     /// Blocks from one plane to the next.
     pub(super) stride: usize,
     segment: Aligned,
-    split: Aligned,
+    product: Aligned,
     fft: Aligned,
 }
 
@@ -124,24 +124,23 @@ impl Correlator {
         // The spare block also keeps the planes off each other's cache sets.
         out.stride = ((shifts.div_ceil(hop) - 1) * hop + size).div_ceil(BLOCK) + 1;
         let planes = out.data.sized(self.planes() * out.stride * VALUES);
-        let needed = inverse.get_inplace_scratch_len().max(forward.get_inplace_scratch_len());
+        let needed = inverse.get_outofplace_scratch_len().max(forward.get_outofplace_scratch_len());
         let scratch: &mut [Complex32] = cast_slice_mut(out.fft.sized(2 * needed));
-        let segment = out.segment.sized(2 * size);
-        let split: &mut [Split] = cast_slice_mut(out.split.sized(4 * size));
+        let (segment, product) = (out.segment.sized(2 * size), out.product.sized(2 * size));
 
+        // Each transform works in `product`, which stays in the cache, and touches its target once.
         dispatch!(Level::new(), simd => for start in (0..shifts).step_by(hop) {
             let samples = &signal[start..signal.len().min(start + size)];
-            for (value, sample) in segment.as_chunks_mut::<2>().0.iter_mut().zip(samples) {
+            for (value, sample) in product.as_chunks_mut::<2>().0.iter_mut().zip(samples) {
                 *value = [(sample * scale) as f32, 0.0];
             }
-            segment[2 * samples.len()..].fill(0.0);
-            forward.process_with_scratch(cast_slice_mut(segment), scratch);
-            kernels::split(simd, segment, split);
+            product[2 * samples.len()..].fill(0.0);
+            forward.process_outofplace_with_scratch(cast_slice_mut(product), cast_slice_mut(segment), scratch);
             for (plane, spectrum) in planes.chunks_mut(out.stride * VALUES).zip(spectra.chunks(2 * size)) {
+                kernels::multiply(simd, segment, spectrum, product);
                 // The wrapped tail of this segment is overwritten by the next.
-                let target = &mut plane[2 * start..][..2 * size];
-                kernels::multiply(simd, split, spectrum, target);
-                inverse.process_with_scratch(cast_slice_mut(target), scratch);
+                let target = cast_slice_mut(&mut plane[2 * start..][..2 * size]);
+                inverse.process_outofplace_with_scratch(cast_slice_mut(product), target, scratch);
             }
         });
         out.clear_tail(self.planes(), shifts);

@@ -2,6 +2,7 @@
 
 mod correlate;
 mod dictionary;
+mod kernels;
 mod ksvd;
 mod omp;
 mod peaks;

@@ -3,10 +3,7 @@ use std::collections::BTreeMap;
 use bearingdx_core::{Encoder, Result, simd};
 
 use super::{ShiftDictionary, ShiftMp, ShiftScratch};
-use crate::code::{Event, Stop};
-
-/// A unit atom with less energy than this outside the span of its neighbours lies in it.
-const IN_SPAN: f64 = 1e-10;
+use crate::code::{Event, IN_SPAN, Stop};
 
 /// Orthogonal matching pursuit on a shift-invariant dictionary.
 ///

@@ -5,9 +5,9 @@ use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*};
 
 use super::ShiftDictionary;
 use super::correlate::{Correlator, Planes};
+use super::kernels::{self, BLOCK, VALUES};
 use super::peaks::Peaks;
 use crate::code::{Event, NEGLIGIBLE, Stop};
-use crate::kernels::{self, BLOCK, VALUES};
 
 /// The table of cross-correlations may hold this many values (1 GB).
 const MOST_TABLE: usize = 1 << 28;

@@ -1,7 +1,7 @@
 use bearingdx_core::Result;
 use rayon::prelude::*;
 
-use super::{Rows, dense, subtract_rows};
+use super::{Block, Rows, dense, subtract_rows};
 use crate::kernel::{Basis, Function, SvmScratch};
 
 /// Samples in a strip: few enough that a strip and a batch of its rows stay in the processor's cache.
@@ -96,10 +96,10 @@ impl<'a> Cached<'a> {
 }
 
 impl Rows for Cached<'_> {
-    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<&'a [f32]> {
+    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<Block<'a>> {
         let samples: Vec<&[f64]> = set.iter().map(|&i| self.samples[i]).collect();
         dense::fill(self.function, &samples, buffer)?;
-        Ok(buffer)
+        Ok(Block::whole(buffer))
     }
 
     fn subtract(&mut self, changes: &[(usize, f64)], gradient: &mut [f64]) -> Result<()> {

@@ -4,18 +4,74 @@ use fearless_simd::{Level, dispatch};
 use super::{Rows, padded};
 use crate::kernel::{Basis, Function, SvmScratch};
 
-/// A whole kernel matrix, in rows of `padded(count)`.
+/// Writes the row of this index.
+type Fill<'a> = &'a dyn Fn(usize, &mut [f32]);
+
+/// The memory of a matrix whose rows are written when they are first needed. A sparse solution
+/// never asks for most of them. Until then a row holds any finite values.
 #[derive(Debug, Default)]
-pub(crate) struct Dense {
-    pub(crate) values: Vec<f32>,
-    pub(crate) count: usize,
+pub(crate) struct Lazy {
+    values: Vec<f32>,
+    missing: Vec<bool>,
 }
 
-impl Dense {
+/// Rows of kernel values, with the means to write those that are missing.
+pub(crate) struct Block<'a> {
+    pub(crate) values: &'a mut [f32],
+    missing: &'a mut [bool],
+    fill: Fill<'a>,
+}
+
+/// A whole kernel matrix, in padded rows. Its diagonal is always there, and so is the row of any
+/// weight that is not zero.
+pub(crate) struct Dense<'a> {
+    pub(crate) matrix: &'a mut Lazy,
+    pub(crate) fill: Fill<'a>,
+}
+
+impl Lazy {
+    /// The kernel among `samples`, with no row missing.
     pub(crate) fn compute(function: Function, samples: &[&[f64]]) -> Result<Self> {
         let mut values = Vec::new();
         fill(function, samples, &mut values)?;
-        Ok(Self { values, count: samples.len() })
+        Ok(Self { values, missing: vec![false; samples.len()] })
+    }
+
+    /// Forgets every row.
+    pub(crate) fn reset(&mut self, rows: usize, len: usize) {
+        self.values.resize(self.values.len().max(rows * len), 0.0);
+        self.missing.clear();
+        self.missing.resize(rows, true);
+    }
+
+    /// Starts the matrix of an RBF kernel, whose diagonal is 1.
+    pub(crate) fn reset_radial(&mut self, count: usize) {
+        self.reset(count, padded(count));
+        self.values.iter_mut().step_by(padded(count) + 1).take(count).for_each(|own| *own = 1.0);
+    }
+
+    pub(crate) fn rows<'a>(&'a mut self, fill: Fill<'a>) -> Block<'a> {
+        Block { values: &mut self.values, missing: &mut self.missing, fill }
+    }
+}
+
+impl<'a> Block<'a> {
+    pub(super) fn whole(values: &'a mut [f32]) -> Self {
+        Self { values, missing: &mut [], fill: &|_, _| {} }
+    }
+
+    /// Makes sure of a row, among rows of `len`.
+    #[inline(always)]
+    pub(crate) fn need(&mut self, row: usize, len: usize) {
+        if self.missing.get_mut(row).is_some_and(std::mem::take) {
+            (self.fill)(row, &mut self.values[row * len..][..len]);
+        }
+    }
+
+    /// [`subtract_rows`], among rows of `len`.
+    pub(crate) fn subtract(&mut self, len: usize, changes: &[(usize, f64)], target: &mut [f64]) {
+        changes.iter().for_each(|&(row, _)| self.need(row, len));
+        subtract_rows(self.values, len, changes, target);
     }
 }
 
@@ -34,27 +90,30 @@ pub(super) fn fill(function: Function, samples: &[&[f64]], values: &mut Vec<f32>
     Ok(())
 }
 
-impl Rows for Dense {
-    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<&'a [f32]> {
-        if set.len() == self.count {
-            return Ok(&self.values);
+impl Rows for Dense<'_> {
+    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<Block<'a>> {
+        let count = self.matrix.missing.len();
+        let mut all = self.matrix.rows(self.fill);
+        if set.len() == count {
+            return Ok(all);
         }
         buffer.resize(buffer.len().max(set.len() * padded(set.len())), 0.0);
         for (&i, out) in set.iter().zip(buffer.chunks_mut(padded(set.len()))) {
-            let row = &self.values[i * padded(self.count)..][..self.count];
+            all.need(i, padded(count));
+            let row = &all.values[i * padded(count)..][..count];
             out.iter_mut().zip(set).for_each(|(out, &j)| *out = row[j]);
         }
-        Ok(buffer)
+        Ok(Block::whole(buffer))
     }
 
     fn subtract(&mut self, changes: &[(usize, f64)], gradient: &mut [f64]) -> Result<()> {
-        subtract_rows(&self.values, padded(self.count), changes, gradient);
+        self.matrix.rows(self.fill).subtract(padded(gradient.len()), changes, gradient);
         Ok(())
     }
 }
 
 /// Subtracts from `target` the start of each listed row, times its factor. Rows are `stride` apart.
-pub(crate) fn subtract_rows(
+pub(super) fn subtract_rows(
     values: &[f32],
     stride: usize,
     changes: &[(usize, f64)],

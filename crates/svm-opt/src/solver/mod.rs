@@ -13,8 +13,10 @@ mod working_set;
 
 use bearingdx_core::{Control, Result, StopReason, check};
 
-pub(crate) use dense::{Dense, subtract_rows};
-pub(crate) use smo::{MOST_VARIABLES, padded};
+use dense::subtract_rows;
+pub(crate) use dense::{Block, Dense, Lazy};
+pub(crate) use smo::MOST_VARIABLES;
+use smo::padded;
 
 use crate::kernel::Function;
 
@@ -63,7 +65,7 @@ pub(crate) struct Dual {
 /// Where the solver gets kernel values.
 pub(crate) trait Rows {
     /// The kernel among `set`, in rows of `padded(set.len())`.
-    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<&'a [f32]>;
+    fn block<'a>(&'a mut self, set: &[usize], buffer: &'a mut Vec<f32>) -> Result<Block<'a>>;
 
     /// Subtracts each listed row, times its factor, from `gradient`.
     fn subtract(&mut self, changes: &[(usize, f64)], gradient: &mut [f64]) -> Result<()>;
@@ -187,7 +189,8 @@ impl Solver {
             self.resume(dual, rows, &mut Workspace::default(), control)
         };
         let (iterations, stop) = if samples.len() <= MOST_VARIABLES {
-            run(&mut Dense::compute(function, samples)?)?
+            let mut matrix = Lazy::compute(function, samples)?;
+            run(&mut Dense { matrix: &mut matrix, fill: &|_, _| {} })?
         } else {
             run(&mut cached::Cached::new(function, samples, self.cache_mb)?)?
         };
@@ -214,11 +217,12 @@ impl Solver {
             }
             control.check()?;
             let complete = working_set::select(dual, top, bottom, set);
-            let kernel = rows.block(set, block)?;
+            let mut kernel = rows.block(set, block)?;
             // A block that leaves violators out is not worth solving closely.
             let target = (0.9 * self.tolerance).max(gap * if complete { 1e-4 } else { 0.1 });
-            smo.load(dual, set, kernel, (top + bottom) / 2.0);
-            iterations += smo.solve(kernel, target as f32, self.iterations - iterations, newton);
+            smo.load(dual, set, kernel.values, (top + bottom) / 2.0);
+            iterations +=
+                smo.solve(&mut kernel, target as f32, self.iterations - iterations, newton);
 
             changes.clear();
             for (&i, &weight) in set.iter().zip(&smo.weights) {

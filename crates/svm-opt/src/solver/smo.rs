@@ -2,8 +2,8 @@
 
 use fearless_simd::{Level, Simd, dispatch, f32x16, prelude::*, u32x16};
 
-use super::Dual;
 use super::newton::Newton;
+use super::{Block, Dual};
 
 /// A variable's index rides in the low bits of its score, so one maximum finds both.
 pub(crate) const MOST_VARIABLES: usize = 1024;
@@ -70,7 +70,7 @@ impl Smo {
     /// It returns early so that the caller can shrink the block.
     pub(super) fn solve(
         &mut self,
-        kernel: &[f32],
+        kernel: &mut Block<'_>,
         target: f32,
         limit: usize,
         newton: &mut Newton,
@@ -84,25 +84,33 @@ impl Smo {
             if taken < burst {
                 break;
             }
-            newton.step(self, kernel, steps);
+            newton.step(self, kernel.values, steps);
         }
         steps
     }
 
     #[inline(always)]
-    fn steps<S: Simd>(&mut self, simd: S, kernel: &[f32], target: f32, limit: usize) -> usize {
+    fn steps<S: Simd>(
+        &mut self,
+        simd: S,
+        kernel: &mut Block<'_>,
+        target: f32,
+        limit: usize,
+    ) -> usize {
         let len = self.gradient.len();
-        let row = |k: usize| &kernel[k * len..][..len];
-        let mut i = self.advance(simd, 0.0, row(0), row(0));
+        let mut i = self.advance(simd, 0.0, &kernel.values[..len], &kernel.values[..len]);
         for step in 0..limit {
             if self.rise_bar[i] != 0.0 {
                 return step;
             }
-            let (j, gap) = self.partner(simd, i, row(i));
+            kernel.need(i, len);
+            let (j, gap) = self.partner(simd, i, &kernel.values[i * len..][..len]);
             let slope = self.gradient[i] - self.gradient[j];
             if !(gap >= target && slope > 0.0 && self.fall_bar[j] == 0.0) {
                 return step;
             }
+            kernel.need(j, len);
+            let row = |k: usize| &kernel.values[k * len..][..len];
             let curvature =
                 (self.diagonal[i] + self.diagonal[j] - 2.0 * row(i)[j]).max(LEAST_CURVATURE);
             let (above, below) = (self.high[i] - self.weights[i], self.weights[j] - self.low[j]);

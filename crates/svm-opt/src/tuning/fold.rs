@@ -1,8 +1,10 @@
 use bearingdx_core::{Classifier, Control, Encoder, Result, TrainingSet};
 
+use rayon::prelude::*;
+
 use crate::exp::decay;
 use crate::kernel::{Basis, Kernel, SvmScratch};
-use crate::solver::{Dense, Dual, Workspace, padded, subtract_rows};
+use crate::solver::{Dense, Dual, Lazy, Workspace};
 use crate::svc::pairs;
 use crate::{MinMax, SvcParams};
 
@@ -15,14 +17,13 @@ pub(super) struct Fold {
     starts: Vec<usize>,
     /// Each test sample's class, as its place in the voting order.
     truth: Vec<usize>,
-    /// The squared distance from each training sample to every sample, if that is stored.
-    distances: Vec<f32>,
 }
 
 #[derive(Debug, Default)]
 pub(super) struct FoldScratch {
-    kernel: Vec<f32>,
-    pair: Dense,
+    pair: Lazy,
+    /// The kernel from each training sample to the test samples.
+    to_tests: Lazy,
     dual: Dual,
     workspace: Workspace,
     support: Vec<(usize, f64)>,
@@ -34,7 +35,6 @@ impl Fold {
         data: &TrainingSet<'_>,
         (mut train, test): (Vec<usize>, Vec<usize>),
         order: &[usize],
-        store_distances: bool,
     ) -> Result<Self> {
         let mut places = vec![0; order.len()];
         order.iter().enumerate().for_each(|(place, &class)| places[class] = place);
@@ -43,24 +43,27 @@ impl Fold {
         let inputs: Vec<&[f64]> = train.iter().chain(&test).map(|&i| data.inputs()[i]).collect();
         let samples = MinMax::of(&inputs[..train.len()])?.encode_batch(&inputs)?;
 
-        let mut distances = Vec::new();
-        if store_distances {
-            distances.reserve_exact(train.len() * samples.len());
-            let basis =
-                Basis::new(Kernel::Rbf, &samples.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
-            let mut scratch = SvmScratch::default();
-            for block in samples[..train.len()].chunks(24) {
-                for row in basis.arguments(block, &mut scratch)? {
-                    distances.extend(row.iter().map(|&distance| distance as f32));
-                }
-            }
-        }
         let starts = (0..=order.len()).map(|at| train.partition_point(|i| place(i) < at)).collect();
-        Ok(Self { samples, starts, truth: test.iter().map(place).collect(), distances })
+        Ok(Self { samples, starts, truth: test.iter().map(place).collect() })
     }
 
-    pub(super) fn stores_distances(&self) -> bool {
-        !self.distances.is_empty()
+    /// The squared distance from each training sample to every sample.
+    pub(super) fn distances(&self) -> Result<Vec<f32>> {
+        let (width, trained) = (self.samples.len(), self.samples.len() - self.truth.len());
+        let basis =
+            Basis::new(Kernel::Rbf, &self.samples.iter().map(Vec::as_slice).collect::<Vec<_>>())?;
+        let mut distances = vec![0.0; trained * width];
+        let blocks =
+            self.samples[..trained].par_chunks(24).zip(distances.par_chunks_mut(24 * width));
+        blocks
+            .try_for_each_init(SvmScratch::default, |scratch, (block, out)| {
+                for (row, out) in basis.arguments(block, scratch)?.iter().zip(out.chunks_mut(width))
+                {
+                    out.iter_mut().zip(row).for_each(|(out, &distance)| *out = distance as f32);
+                }
+                Ok(())
+            })
+            .map(|()| distances)
     }
 
     /// The test samples that a fit from nothing gets right.
@@ -84,14 +87,14 @@ impl Fold {
             .count())
     }
 
-    /// The test samples that are right at one `gamma`, for each of the rising `costs`. The kernel
-    /// is computed once for all pairs of classes, and each cost starts from the one before.
+    /// The test samples that are right at one `gamma`, for each of the rising `costs`. Kernel rows
+    /// come from the fold's `distances` as they are needed, and each cost starts from the one before.
     pub(super) fn right_along(
         &self,
         params: &SvcParams,
         order: &[usize],
-        (gamma, costs): (f64, &[f64]),
-        FoldScratch { kernel, pair, dual, workspace, support, decisions }: &mut FoldScratch,
+        (distances, gamma, costs): (&[f32], f64, &[f64]),
+        FoldScratch { pair, to_tests, dual, workspace, support, decisions }: &mut FoldScratch,
         control: &Control,
     ) -> Result<Vec<usize>> {
         let (classes, width, tests) = (order.len(), self.samples.len(), self.truth.len());
@@ -99,39 +102,43 @@ impl Fold {
         let mut sizes = vec![0; classes];
         order.iter().enumerate().for_each(|(place, &class)| sizes[class] = range(place).len());
         let factors = params.weights.factors(&sizes)?;
-        kernel.clone_from(&self.distances);
-        decay(-gamma as f32, kernel);
+        to_tests.reset(width - tests, tests);
+        let fill_tests = |row: usize, out: &mut [f32]| {
+            out.copy_from_slice(&distances[(row + 1) * width - tests..][..tests]);
+            decay(-gamma as f32, out);
+        };
 
         let mut votes = vec![0_u16; costs.len() * tests * classes];
         for (a, b) in pairs(classes).filter(|&(a, b)| !range(a).is_empty() && !range(b).is_empty())
         {
             let (first, second) = (range(a), range(b));
-            pair.count = first.len() + second.len();
-            pair.values.clear();
-            for row in first.clone().chain(second.clone()).map(|i| &kernel[i * width..][..width]) {
-                pair.values.extend_from_slice(&row[first.clone()]);
-                pair.values.extend_from_slice(&row[second.clone()]);
-                pair.values.resize(padded(pair.values.len()), 0.0);
-            }
+            let row = |i: usize| {
+                if i < first.len() { first.start + i } else { second.start + i - first.len() }
+            };
+            let fill = |i: usize, out: &mut [f32]| {
+                let distances = &distances[row(i) * width..][..width];
+                out[..first.len()].copy_from_slice(&distances[first.clone()]);
+                out[first.len()..][..second.len()].copy_from_slice(&distances[second.clone()]);
+                decay(-gamma as f32, out);
+            };
+            pair.reset_radial(first.len() + second.len());
             dual.reset(
                 [first.len(), second.len()],
                 [a, b].map(|place| costs[0] * factors[order[place]]),
             );
             for (step, votes) in votes.chunks_mut(tests * classes).enumerate() {
                 if step == 0 || dual.raise_costs(costs[step] / costs[step - 1]) {
-                    params.solver.resume(dual, pair, workspace, control)?;
-                    let row = |i: usize| {
-                        if i < first.len() {
-                            first.start + i
-                        } else {
-                            second.start + i - first.len()
-                        }
-                    };
+                    params.solver.resume(
+                        dual,
+                        &mut Dense { matrix: pair, fill: &fill },
+                        workspace,
+                        control,
+                    )?;
                     support.clear();
                     support.extend(dual.support().map(|(i, weight)| (row(i), -weight)));
                     decisions.clear();
                     decisions.resize(tests, dual.bias());
-                    subtract_rows(&kernel[width - tests..], width, support, decisions);
+                    to_tests.rows(&fill_tests).subtract(tests, support, decisions);
                 }
                 for (votes, &decision) in votes.chunks_mut(classes).zip(decisions.iter()) {
                     votes[if decision > 0.0 { a } else { b }] += 1;

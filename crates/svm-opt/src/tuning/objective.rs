@@ -1,6 +1,7 @@
+use std::borrow::Cow;
 use std::sync::{Mutex, PoisonError};
 
-use bearingdx_core::{Control, Folds, Result, TrainingSet, check};
+use bearingdx_core::{Control, Folds, Result, Stage, TrainingSet, check};
 use rayon::prelude::*;
 
 use super::fold::{Fold, FoldScratch};
@@ -9,9 +10,9 @@ use crate::{Kernel, SvcParams};
 
 /// Cross-validated accuracy as a function of `[log2 C, log2 gamma]`.
 ///
-/// Features are scaled to 0 to 1 inside each fold. With an RBF kernel, while the folds' distances
-/// fit in the solver's cache, they are computed once; points with one `gamma` then share their
-/// kernel, and each C starts from the one below. Otherwise every point is fitted afresh.
+/// Features are scaled to 0 to 1 inside each fold. With an RBF kernel, while a fold's distances fit
+/// in the solver's cache (7,000 samples by default), points with one `gamma` share their kernel,
+/// and each C starts from the one below. Otherwise every point is fitted afresh.
 ///
 /// Of two points with one accuracy it prefers the smoother model: the smaller `C gamma`, which
 /// bounds the decision function's slope, and then the smaller `gamma`.
@@ -21,6 +22,10 @@ pub struct CrossValidation {
     order: Vec<usize>,
     folds: Vec<Fold>,
     samples: usize,
+    /// The megabytes of one fold's distances; infinite if the kernel has no use for them.
+    megabytes: f64,
+    /// Each fold's distances, if all of them fit in the cache together.
+    kept: Vec<Vec<f32>>,
     /// Buffers that tasks borrow, so that a generation does not allocate them again.
     spare: Mutex<Vec<FoldScratch>>,
 }
@@ -36,33 +41,69 @@ impl CrossValidation {
     ) -> Result<Self> {
         let (order, samples) = (params.order(data)?, data.inputs().len());
         let folds = Folds::grouped(data.labels(), data.groups(), count, seed)?;
-        let megabytes = 4e-6 * (samples as f64).powi(2) * (count + 2) as f64;
-        let store = params.kernel == Kernel::Rbf && megabytes <= params.solver.cache_mb as f64;
-        let fold = |fold| Fold::new(data, folds.split(fold), &order, store);
-        let folds = (0..count).into_par_iter().map(fold).collect::<Result<_>>()?;
-        Ok(Self { params: params.clone(), order, folds, samples, spare: Mutex::default() })
+        let fold = |fold| Fold::new(data, folds.split(fold), &order);
+        let folds: Vec<Fold> = (0..count).into_par_iter().map(fold).collect::<Result<_>>()?;
+        let megabytes = if params.kernel == Kernel::Rbf {
+            4e-6 * (samples as f64).powi(2)
+        } else {
+            f64::INFINITY
+        };
+        let all_fit = megabytes * count as f64 <= params.solver.cache_mb as f64;
+        let kept =
+            folds.par_iter().filter(|_| all_fit).map(Fold::distances).collect::<Result<_>>()?;
+        Ok(Self {
+            params: params.clone(),
+            order,
+            folds,
+            samples,
+            megabytes,
+            kept,
+            spare: Mutex::default(),
+        })
     }
 
+    /// The test samples of a fold that are right at each point of each line.
     fn right(
         &self,
-        fold: &Fold,
-        gamma: f64,
-        costs: &[f64],
+        index: usize,
+        lines: &[(f64, Vec<f64>)],
+        stage: &Stage<'_>,
         control: &Control,
-    ) -> Result<Vec<usize>> {
-        if !fold.stores_distances() {
-            let params = |c| SvcParams { c, gamma: Some(gamma), ..self.params.clone() };
-            return costs
-                .iter()
-                .map(|&c| fold.right_cold(&params(c), &self.order, control))
-                .collect();
+    ) -> Result<Vec<Vec<usize>>> {
+        let fold = &self.folds[index];
+        let distances = match self.kept.get(index) {
+            Some(kept) => Cow::from(kept),
+            None if self.megabytes <= self.params.solver.cache_mb as f64 => {
+                Cow::from(fold.distances()?)
+            }
+            None => Cow::default(),
+        };
+        let along = |(gamma, costs): &(f64, Vec<f64>)| {
+            stage.step()?;
+            if distances.is_empty() {
+                let params = |c| SvcParams { c, gamma: Some(*gamma), ..self.params.clone() };
+                return costs
+                    .iter()
+                    .map(|&c| fold.right_cold(&params(c), &self.order, control))
+                    .collect();
+            }
+            let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut scratch = spare().pop().unwrap_or_default();
+            let right = fold.right_along(
+                &self.params,
+                &self.order,
+                (&distances, *gamma, costs),
+                &mut scratch,
+                control,
+            );
+            spare().push(scratch);
+            right
+        };
+        // A large fit from nothing uses the threads, and the cache, itself.
+        match distances.is_empty() && self.samples > 2048 {
+            true => lines.iter().map(along).collect(),
+            false => lines.par_iter().with_max_len(1).map(along).collect(),
         }
-        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut scratch = spare().pop().unwrap_or_default();
-        let right =
-            fold.right_along(&self.params, &self.order, (gamma, costs), &mut scratch, control);
-        spare().push(scratch);
-        right
     }
 }
 
@@ -77,24 +118,23 @@ impl Objective for CrossValidation {
         sorted.sort_by(|&a, &b| {
             points[a][1].total_cmp(&points[b][1]).then(points[a][0].total_cmp(&points[b][0]))
         });
-        let lines = sorted.chunk_by(|&a, &b| points[a][1] == points[b][1]);
-        let tasks: Vec<_> =
-            lines.flat_map(|line| self.folds.iter().map(move |fold| (line, fold))).collect();
-
-        let (stage, quiet) = (control.stage("searching", tasks.len()), control.quiet());
-        let run = |&(line, fold): &(&[usize], &Fold)| {
-            let costs: Vec<f64> = line.iter().map(|&point| points[point][0].exp2()).collect();
-            let right = self.right(fold, points[line[0]][1].exp2(), &costs, &quiet)?;
-            stage.step().map(|()| right)
+        let line = |line: &[usize]| {
+            (points[line[0]][1].exp2(), line.iter().map(|&point| points[point][0].exp2()).collect())
         };
-        // A fit that is too large for stored distances uses the threads, and the cache, itself.
-        let results: Vec<_> = match self.folds[0].stores_distances() || self.samples <= 2048 {
-            true => tasks.par_iter().with_max_len(1).map(run).collect::<Result<_>>()?,
-            false => tasks.iter().map(run).collect::<Result<_>>()?,
+        let lines: Vec<_> =
+            sorted.chunk_by(|&a, &b| points[a][1] == points[b][1]).map(line).collect();
+
+        let (stage, quiet) =
+            (control.stage("searching", lines.len() * self.folds.len()), control.quiet());
+        let fold = |index| self.right(index, &lines, &stage, &quiet);
+        // Folds whose distances are not kept go one at a time, so that memory holds one.
+        let results: Vec<_> = match self.kept.is_empty() {
+            true => (0..self.folds.len()).map(fold).collect::<Result<_>>()?,
+            false => (0..self.folds.len()).into_par_iter().map(fold).collect::<Result<_>>()?,
         };
         let mut totals = vec![0; points.len()];
-        for ((line, _), right) in tasks.iter().zip(results) {
-            line.iter().zip(right).for_each(|(&point, right)| totals[point] += right);
+        for fold in results {
+            sorted.iter().zip(fold.concat()).for_each(|(&point, right)| totals[point] += right);
         }
         Ok(totals.into_iter().map(|right| right as f64 / self.samples as f64).collect())
     }
