@@ -50,6 +50,13 @@ fn a_time_column_improves_on_a_rounded_step() {
 }
 
 #[test]
+fn a_cell_that_starts_like_a_comment_is_a_bad_sample() {
+    let file = [TOP, &header(3, "10:00:00", "0.001000"), "\t0.5\n\t#N/A\n\t1.5\n"].concat();
+    assert_refused(load(&*file, None, None), &["line 16:"]);
+    assert_refused(load(file.replace("N/A", "1.0"), None, None), &["line 16:"]);
+}
+
+#[test]
 fn short_files_and_spectra_are_told() {
     let top = [TOP, &header(100, "10:00:00", "0.001000")].concat();
     let file = top.clone() + &untimed(&noise(60, 1));

@@ -42,6 +42,7 @@ fn every_way_to_save_a_table_gives_one_signal() {
         clean.replace('\n', "\n\n"),
         clean.replace('-', "−"),
         clean.trim_end().into(),
+        format!("{}  # 1,2\n", table("T,X")),
         format!("\u{feff}{clean},\n,\n\u{1a}"),
         format!("```csv\n{clean}```\n"),
         format!("sep=;\nZeit [s];a [g]\n{}", commas("T;X")),
@@ -170,6 +171,7 @@ fn a_bad_row_is_reported_with_its_line_wherever_it_stands() {
         load(with_line(&table("X\tX\tX"), 1, "x\t0.5\t0.5"), Some("1"), None),
         &["line 1:"],
     );
+    assert_refused(load(with_line(&table("T;X"), 1, "0,0;5,"), None, None), &["line 1:", "\"5,\""]);
     assert_refused(load(clean().repeat(2), None, None), &["line 302:"]);
 }
 

@@ -135,7 +135,7 @@ pub(super) fn is_blank(line: &str) -> bool {
 
 /// The text of a comment, or of a Markdown fence.
 pub(super) fn comment(line: &str) -> Option<&str> {
-    let line = line.trim_start();
+    let line = line.trim_start_matches(' ');
     let text = ["#", "%", "//", "```"].iter().find_map(|mark| line.strip_prefix(mark))?;
     (!is_sheet_error(line)).then_some(text)
 }

@@ -64,7 +64,7 @@ pub(super) struct Rows {
 /// Parses the columns that are `needed`, and only counts the cells of the others.
 pub(super) fn parse(grid: &Grid, needed: &[bool], text: &str) -> Rows {
     let bytes: Cow<[u8]> = match grid.delimiter != b',' && text.contains(',') {
-        true => text.bytes().map(|byte| if byte == b',' { b'.' } else { byte }).collect(),
+        true => with_points(text.as_bytes()).into(),
         false => text.as_bytes().into(),
     };
     let plan: Vec<_> = grid
@@ -94,6 +94,15 @@ pub(super) fn parse(grid: &Grid, needed: &[bool], text: &str) -> Rows {
     block
 }
 
+/// Turns each comma before a digit into a decimal point.
+fn with_points(bytes: &[u8]) -> Vec<u8> {
+    let mut plain = bytes.to_vec();
+    for (byte, next) in plain.iter_mut().zip(bytes.iter().skip(1)) {
+        *byte = if (*byte == b',') & next.is_ascii_digit() { b'.' } else { *byte };
+    }
+    plain
+}
+
 /// Reads the usual kind of row into `row`, with NaN for no value, and returns where the next starts.
 #[inline]
 fn plain_row(
@@ -116,11 +125,12 @@ fn plain_row(
         }
         at
     };
-    if matches!(bytes[at], b'#' | b'%' | b'/') {
-        return None;
-    }
     let mut found = false;
     at = skip_spaces(at);
+    // It may be a comment, whichever columns are needed.
+    if matches!(bytes.get(at), Some(b'#' | b'%' | b'/' | b'`')) {
+        return None;
+    }
     for (column, (&kind, value)) in plan.iter().zip(row.iter_mut()).enumerate() {
         *value = f64::NAN;
         let first = bytes.get(at).copied().unwrap_or(b'\n');
