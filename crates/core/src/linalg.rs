@@ -3,10 +3,13 @@
 //! faer always runs sequentially here. Large products are cut into blocks of a fixed size for
 //! rayon, so the result does not depend on the thread count.
 
+use std::ops::Range;
+
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
 use faer::linalg::{householder, matmul, qr};
 use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
@@ -55,15 +58,62 @@ pub fn product(a: Factor<'_>, b: Factor<'_>) -> Result<DMatrix<f64>> {
 /// The symmetric product `a' a`, at about half the cost of [`product`].
 pub fn gram(a: Factor<'_>) -> DMatrix<f64> {
     let a = a.view();
-    let size = a.ncols();
-    let mut result = DMatrix::zeros(size, size);
-    by_blocks(&mut result, |first, block| {
-        let (left, right) = (a.subcols(first, size - first), a.subcols(first, block.ncols()));
-        let lower = block.subrows_mut(first, size - first);
-        matmul::matmul(lower, Accum::Replace, left.transpose(), right, 1.0, Par::Seq);
-    });
-    result.fill_upper_triangle_with_lower_triangle();
-    result
+    symmetric(sum_in_parts(a.ncols(), a.nrows(), |rows, sum| {
+        add_gram(a.subrows(rows.start, rows.len()), sum)
+    }))
+}
+
+/// The sum of `(x - centre) (x - centre)'` over the samples, without a centred copy of them.
+pub fn scatter(samples: &[&[f64]], centre: &[f64]) -> Result<DMatrix<f64>> {
+    samples.iter().try_for_each(|sample| check::size("a sample", sample.len(), centre.len()))?;
+    Ok(symmetric(sum_in_parts(centre.len(), samples.len(), |part, sum| {
+        let mut centred = Vec::new();
+        for samples in samples[part].chunks(512) {
+            centred.clear();
+            samples
+                .iter()
+                .for_each(|sample| centred.extend(sample.iter().zip(centre).map(|(x, c)| x - c)));
+            add_gram(MatRef::from_row_major_slice(&centred, samples.len(), centre.len()), sum);
+        }
+    })))
+}
+
+/// Adds `a' a` to the lower triangle of `sum`.
+fn add_gram(a: MatRef<'_, f64>, sum: &mut DMatrix<f64>) {
+    let sum = MatMut::from_column_major_slice_mut(sum.as_mut_slice(), a.ncols(), a.ncols());
+    matmul::triangular::matmul(
+        sum,
+        TriangularLower,
+        Accum::Add,
+        a.transpose(),
+        Rectangular,
+        a,
+        Rectangular,
+        1.0,
+        Par::Seq,
+    );
+}
+
+/// A square matrix that is a sum over `terms` terms. A large one is summed in up to eight parts,
+/// on rayon.
+fn sum_in_parts(
+    size: usize,
+    terms: usize,
+    add: impl Fn(Range<usize>, &mut DMatrix<f64>) + Sync,
+) -> DMatrix<f64> {
+    let parts = if size < 256 { 1 } else { 1 << (terms / 400).clamp(1, 8).ilog2() };
+    let part = |index: usize| {
+        let mut sum = DMatrix::zeros(size, size);
+        add(index * terms / parts..(index + 1) * terms / parts, &mut sum);
+        sum
+    };
+    let sums: Vec<_> = (0..parts).into_par_iter().map(part).collect();
+    sums.into_iter().reduce(|a, b| a + b).unwrap_or_else(|| DMatrix::zeros(size, size))
+}
+
+fn symmetric(mut lower: DMatrix<f64>) -> DMatrix<f64> {
+    lower.fill_upper_triangle_with_lower_triangle();
+    lower
 }
 
 /// The Cholesky factor of a symmetric positive definite matrix.
@@ -112,8 +162,7 @@ impl Cholesky {
                 Par::Seq,
             ))),
         );
-        inverse.fill_upper_triangle_with_lower_triangle();
-        inverse
+        symmetric(inverse)
     }
 }
 

@@ -1,8 +1,8 @@
 //! The dense kernels against nalgebra's plain ones.
 
-use bearingdx_core::DMatrix;
 use bearingdx_core::linalg::Factor::{Plain, Transposed};
-use bearingdx_core::linalg::{Cholesky, gram, leading_eigenvectors, product};
+use bearingdx_core::linalg::{Cholesky, gram, leading_eigenvectors, product, scatter};
+use bearingdx_core::{DMatrix, columns};
 
 fn matrix(rows: usize, columns: usize) -> DMatrix<f64> {
     DMatrix::from_fn(rows, columns, |i, j| ((i * i * 3 + j * j * 7 + i * j) as f64).sin())
@@ -20,6 +20,11 @@ fn products_and_solves_hold_across_block_edges() {
         assert!((factor.inverse() * (&square + &identity * 0.5) - &identity).amax() < 1e-10);
         assert!((factor.solve(identity).unwrap() - factor.inverse()).amax() < 1e-10);
     }
+    let (tall, centre) = (matrix(260, 1700), matrix(260, 1));
+    let centred = DMatrix::from_fn(260, 1700, |i, j| tall[(i, j)] - centre[i]);
+    let plain = &centred * centred.transpose();
+    assert!((scatter(&columns(&tall), centre.as_slice()).unwrap() - &plain).amax() < 1e-9);
+    assert!((gram(Transposed(&centred)) - plain).amax() < 1e-9);
     assert!(product(Plain(&matrix(2, 3)), Plain(&matrix(2, 3))).is_err());
     assert!(Cholesky::new(-DMatrix::identity(2, 2), 0.0).is_err());
 }

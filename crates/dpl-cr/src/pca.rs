@@ -1,7 +1,7 @@
 use std::borrow::Borrow;
 use std::slice;
 
-use bearingdx_core::linalg::Factor::{Plain, Transposed};
+use bearingdx_core::linalg::Factor::Plain;
 use bearingdx_core::{Control, DMatrix, Encoder, Fit, Projection, Result, TrainingSet};
 use bearingdx_core::{check, linalg, simd};
 
@@ -86,8 +86,7 @@ impl Fit for PcaParams {
             }
         }
         let stage = control.stage("finding principal components", 2);
-        let mut samples = linalg::from_columns(data.inputs())?;
-        let (features, count) = samples.shape();
+        let (features, count) = (check::samples(data.inputs())?, data.inputs().len());
         let mut mean = vec![0.0; features];
         if self.centre {
             // Averaging differences from one sample gives a constant feature exactly.
@@ -100,21 +99,22 @@ impl Fit for PcaParams {
             mean.iter_mut()
                 .zip(first)
                 .for_each(|(mean, first)| *mean = first + *mean / count as f64);
-            samples
-                .as_mut_slice()
-                .chunks_mut(features)
-                .for_each(|sample| simd::axpy(-1.0, &mean, sample));
         }
-        let wide = features > count;
-        let scatter = linalg::gram(if wide { Plain(&samples) } else { Transposed(&samples) });
+        // With more features than samples, the samples' products have the same eigenvalues.
+        let wide = (features > count)
+            .then(|| DMatrix::from_fn(features, count, |i, j| data.inputs()[j][i] - mean[i]));
+        let scatter = match &wide {
+            Some(samples) => linalg::gram(Plain(samples)),
+            None => linalg::scatter(data.inputs(), &mean)?,
+        };
         let total = scatter.trace();
         check::that(total > 0.0, "the samples do not vary, so they have no principal components")?;
         stage.step()?;
 
         let (variances, mut directions) =
             linalg::leading_eigenvectors(scatter, |values| self.components.of(values))?;
-        if wide {
-            directions = linalg::product(Plain(&samples), Plain(&directions))?;
+        if let Some(samples) = &wide {
+            directions = linalg::product(Plain(samples), Plain(&directions))?;
         }
         for direction in directions.as_mut_slice().chunks_mut(features) {
             simd::normalise(direction);

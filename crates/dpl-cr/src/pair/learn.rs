@@ -8,28 +8,70 @@ use super::{DictionaryPair, DplParams, FitReport};
 
 /// One class's problem. The codes are linear in the samples, `A = W'X`, so `X` is only ever needed
 /// as its scatter `S = X X'`.
-struct Problem<'a> {
+///
+/// `D` stays in the span of the samples, and only the part of `P` in that span acts on them. So
+/// with fewer samples than features, the rounds work in an orthonormal basis of the span.
+struct Problem {
     tau: f64,
-    scatter: &'a DMatrix<f64>,
-    /// `tau (tau S + lambda Y Y' + gamma I)^-1`
-    whitener: DMatrix<f64>,
+    /// The basis, unless it is the features themselves.
+    basis: Option<DMatrix<f64>>,
+    scatter: DMatrix<f64>,
+    /// `tau (tau S + lambda Y Y' + gamma I)^-1`, from the basis to the features and to itself.
+    whitener: [DMatrix<f64>; 2],
     synthesis: Synthesis,
+    /// `X A'`
+    cross: DMatrix<f64>,
     /// `P'`
     analysis: DMatrix<f64>,
 }
 
-impl<'a> Problem<'a> {
+impl Problem {
     fn new(
         params: &DplParams,
-        atoms: DMatrix<f64>,
-        scatter: &'a DMatrix<f64>,
+        samples: &DMatrix<f64>,
+        chosen: &[usize],
+        scatter: &DMatrix<f64>,
         total: &DMatrix<f64>,
     ) -> Result<Self> {
-        let mixed = scatter * params.tau + (total - scatter) * params.lambda;
-        let whitener = Cholesky::new(mixed, params.gamma)?.inverse() * params.tau;
+        let basis = (samples.ncols() < samples.nrows()).then(|| samples.clone().qr().q());
+        let reduce = |matrix: DMatrix<f64>| match &basis {
+            Some(basis) => product(Transposed(basis), Plain(&matrix)),
+            None => Ok(matrix),
+        };
+        let factor = Cholesky::new(
+            scatter * (params.tau - params.lambda) + total * params.lambda,
+            params.gamma,
+        )?;
+        let outward =
+            basis.clone().map_or_else(|| Ok(factor.inverse()), |basis| factor.solve(basis))?
+                * params.tau;
+        let atoms = reduce(samples.select_columns(chosen))?;
         // With P = 0, the first codes are the ridge codes on the starting atoms.
-        let analysis = DMatrix::zeros(atoms.nrows(), atoms.ncols());
-        Ok(Self { tau: params.tau, scatter, whitener, synthesis: Synthesis::new(atoms), analysis })
+        let zeros = DMatrix::zeros(atoms.nrows(), atoms.ncols());
+        Ok(Self {
+            tau: params.tau,
+            scatter: reduce(reduce(scatter.clone())?.transpose())?,
+            whitener: [outward.clone(), reduce(outward)?],
+            synthesis: Synthesis::new(atoms),
+            cross: zeros.clone(),
+            analysis: zeros,
+            basis,
+        })
+    }
+
+    /// A matrix whose columns are in the basis, with them in the features.
+    fn expand(&self, matrix: &DMatrix<f64>) -> Result<DMatrix<f64>> {
+        self.basis
+            .as_ref()
+            .map_or_else(|| Ok(matrix.clone()), |basis| product(Plain(basis), Plain(matrix)))
+    }
+
+    /// `D` and `P'` in the features.
+    fn pair(&self) -> Result<(DMatrix<f64>, DMatrix<f64>)> {
+        Ok((
+            self.expand(&self.synthesis.atoms)?,
+            product(Plain(&self.whitener[0]), Plain(&self.cross))?,
+        ))
     }
 
     /// The `W` of the best codes for the current pair.
@@ -41,12 +83,12 @@ impl<'a> Problem<'a> {
 
     /// Updates `P` and `D` for the codes of `coder`, and returns the objective.
     fn update(&mut self, coder: &DMatrix<f64>) -> Result<f64> {
-        let cross = product(Plain(self.scatter), Plain(coder))?; // X A'
-        let codes = product(Transposed(coder), Plain(&cross))?; // A A'
-        self.analysis = product(Plain(&self.whitener), Plain(&cross))?;
-        let misfit = self.scatter.trace() + self.synthesis.update(&cross, &codes)?;
+        self.cross = product(Plain(&self.scatter), Plain(coder))?;
+        let codes = product(Transposed(coder), Plain(&self.cross))?; // A A'
+        self.analysis = product(Plain(&self.whitener[1]), Plain(&self.cross))?;
+        let misfit = self.scatter.trace() + self.synthesis.update(&self.cross, &codes)?;
         // At its optimum, the three terms that hold P come to this.
-        Ok(misfit + self.tau * (codes.trace() - self.analysis.dot(&cross)))
+        Ok(misfit + self.tau * (codes.trace() - self.analysis.dot(&self.cross)))
     }
 }
 
@@ -64,8 +106,7 @@ pub(super) fn learn_class(
         samples.ncols(),
         count,
     );
-    let mut problem =
-        Problem::new(params, samples.select_columns(&chosen.into_vec()), scatter, total)?;
+    let mut problem = Problem::new(params, samples, &chosen.into_vec(), scatter, total)?;
     let mut report = FitReport { objective: Vec::new(), stop: StopReason::Limit };
     while report.objective.len() < params.rounds && report.stop == StopReason::Limit {
         let objective = problem.update(&problem.coder()?)?;
@@ -75,10 +116,10 @@ pub(super) fn learn_class(
         report.objective.push(objective);
         stage.step()?;
     }
-    let analysis = Projection::on_columns(&problem.analysis)?;
+    let (atoms, analysis) = problem.pair()?;
     Ok(DictionaryPair {
-        synthesis: DenseDictionary::new(problem.synthesis.atoms)?,
-        analysis,
+        synthesis: DenseDictionary::new(atoms)?,
+        analysis: Projection::on_columns(&analysis)?,
         report,
     })
 }
@@ -100,19 +141,21 @@ mod tests {
         let params = DplParams::default();
         let (tau, lambda, gamma) = (params.tau, params.lambda, params.gamma);
         // An offset makes the samples nearly parallel, as magnitude spectra are.
-        for (count, offset) in [(50, 0.0), (50, 3.0), (12, 0.0)] {
+        for (count, offset) in [(50, 0.0), (50, 3.0), (20, 3.0), (12, 0.0)] {
             let (x, y) = (samples(count, offset, 3), samples(80, offset, 7));
             let (own, others) = (&x * x.transpose(), &y * y.transpose());
             let mut problem =
-                Problem::new(&params, x.columns(0, 12).into(), &own, &(&own + &others)).unwrap();
+                Problem::new(&params, &x, &Vec::from_iter(0..12), &own, &(&own + &others)).unwrap();
             for _ in 0..8 {
                 let coder = problem.coder().unwrap();
-                let (a, d, p) =
-                    (coder.tr_mul(&x), &problem.synthesis.atoms, problem.analysis.transpose());
+                let (a, (d, p)) =
+                    (problem.expand(&coder).unwrap().tr_mul(&x), problem.pair().unwrap());
+                let (d, p) = (&d, p.transpose());
                 assert!((d.tr_mul(&(d * &a - &x)) + (&a - p * &x) * tau).amax() < 1e-11);
 
                 let objective = problem.update(&coder).unwrap();
-                let (d, p) = (&problem.synthesis.atoms, problem.analysis.transpose());
+                let (d, p) = problem.pair().unwrap();
+                let (d, p) = (&d, p.transpose());
                 assert!(
                     ((&p * &x - &a) * x.transpose() * tau + &p * &others * lambda + &p * gamma)
                         .amax()
