@@ -22,6 +22,7 @@ def read_text(path: str, header: int, delimiter: str | None) -> list[Array]:
 
 def one(kind: str, path: str, peer: str, read: Callable[[str], list[Array]]) -> None:
     mine = ours("read", path=path)
+    np.ones(30 << 17)  # Warms the allocator, as our side does.
     seconds, channels = best_of(lambda: read(path))
     theirs = [np.sqrt(np.mean(channel**2)) for channel in channels[-len(mine["rms"]) :]]
     work = f"read {kind}, {Path(path).stat().st_size / 1e6:.3g} MB"

@@ -23,7 +23,7 @@ def sporco(windows: Array, start: Array) -> Array:
     return np.asarray(solver.solve().squeeze().T, dtype=float)
 
 
-def alphacsc(windows: Array, start: Array, rounds: int = 10) -> Array:
+def alphacsc(windows: Array, start: Array, rounds: int = 3) -> Array:
     options = {"rank1": False, "solver_d": "fista", "reg": 0.3, "verbose": 0, "n_jobs": THREADS}
     found = learn_d_z_multi(
         windows[:, None], *start.shape, n_iter=rounds, D_init=start[:, None], **options

@@ -43,6 +43,12 @@ impl Window {
     }
 
     pub(crate) fn fill(&mut self, samples: &[f64]) {
+        samples.clone_into(&mut self.samples);
+        self.centre();
+    }
+
+    pub(crate) fn centre(&mut self) {
+        let samples = &mut self.samples;
         // Measured from the first sample, a constant window comes out as exact zeros.
         let first = samples.first().copied().unwrap_or(0.0);
         let (eights, rest) = samples.as_chunks::<8>();
@@ -51,8 +57,7 @@ impl Window {
             .fold([0.0; 8], |sums, eight| std::array::from_fn(|i| sums[i] + (eight[i] - first)));
         let mean = (sums.iter().sum::<f64>() + rest.iter().map(|value| value - first).sum::<f64>())
             / samples.len() as f64;
-        self.samples.clear();
-        self.samples.extend(samples.iter().map(|value| value - first - mean));
+        samples.iter_mut().for_each(|value| *value = *value - first - mean);
     }
 }
 

@@ -31,14 +31,26 @@ fn products_and_solves_hold_across_block_edges() {
 
 #[test]
 fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
-    for (size, scale) in [(1, 1.0), (2, 1e-60), (50, 1e60), (300, 1.0)] {
-        let square = gram(Plain(&matrix(200, size))) * scale;
+    let dense =
+        [(1, 1.0), (2, 1e-60), (3, 1.0), (25, 1.0), (26, 1.0), (27, 1.0), (50, 1e60), (300, 1.0)]
+            .map(|(size, scale)| gram(Plain(&matrix(200, size))) * scale);
+    // A matrix that needs no reflection, and one of rank 1.
+    let signed = [-1.0, 1.0].map(|b| {
+        [[3.0, b, b, 1.0], [1.0, b, b, 3.0]].map(|m| DMatrix::from_column_slice(2, 2, &m))
+    });
+    for square in dense
+        .into_iter()
+        .chain(signed.concat())
+        .chain([DMatrix::identity(30, 30), DMatrix::repeat(60, 60, 1.0)])
+    {
+        let size = square.nrows();
         let (values, vectors) = leading_eigenvectors(square.clone(), |_| 150).unwrap();
         let kept = size.min(150);
         assert!(values.is_sorted_by(|a, b| a >= b));
         assert!((vectors.tr_mul(&vectors) - DMatrix::identity(kept, kept)).amax() < 1e-12);
         for (vector, value) in vectors.column_iter().zip(&values) {
-            assert!((&square * vector - vector * *value).amax() < 1e-12 * values[0]);
+            let error = (&square * vector - vector * *value).amax() / values[0];
+            assert!(error < 1e-12, "size {size}, value {value:e}: {error:e}");
         }
     }
 }

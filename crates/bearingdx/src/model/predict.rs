@@ -10,7 +10,7 @@ use crate::error::require;
 use crate::{Result, Shaft, Window};
 
 /// Samples in the windows that are classified together, which bounds a prediction's memory.
-const BATCH_SAMPLES: usize = 1 << 20;
+const BATCH_SAMPLES: usize = 1 << 19;
 
 /// What a model says of a recording.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -64,27 +64,28 @@ impl<C: Classifier<Window>> Model<C> {
         let (len, rate) = (self.about.window, self.about.rate);
         let mut cutter = Cutter::new(&self.about, signal.rate(), hop)?;
         let (mut batch, mut starts, mut windows) = (Vec::<Window>::new(), Vec::new(), Vec::new());
-        let mut flush = |batch: &[Window], starts: &mut Vec<u64>| -> Result<()> {
-            let outcomes =
-                self.judge_batch(&batch[..starts.len()])?.into_iter().zip(starts.drain(..));
+        let mut flush = |batch: &mut [Window], starts: &mut Vec<u64>| -> Result<()> {
+            let batch = &mut batch[..starts.len()];
+            batch.par_iter_mut().for_each(Window::centre);
+            let outcomes = self.judge_batch(batch)?.into_iter().zip(starts.drain(..));
             windows.extend(outcomes.map(|(outcome, start)| WindowOutcome { start, ..outcome }));
             Ok(())
         };
         let mut take = |start, samples: &[f64]| {
             match batch.get_mut(starts.len()) {
-                Some(spare) => spare.fill(samples),
-                None => batch.push(Window::new(samples, rate, shaft)),
+                Some(spare) => spare.samples.copy_from_slice(samples),
+                None => batch.push(Window { samples: samples.to_vec(), rate, shaft }),
             }
             starts.push(start);
             if starts.len() < (BATCH_SAMPLES / len).max(4 * rayon::current_num_threads()) {
                 Ok(())
             } else {
-                flush(&batch, &mut starts)
+                flush(&mut batch, &mut starts)
             }
         };
         cutter.push(signal.samples(), &mut take)?;
         cutter.finish(&mut take)?;
-        flush(&batch, &mut starts)?;
+        flush(&mut batch, &mut starts)?;
         require(!windows.is_empty(), || {
             format!(
                 "the recording lasts {:.4} s, less than the model's window of {:.4} s",

@@ -3,17 +3,19 @@
 //! faer always runs sequentially here. Large products are cut into blocks of a fixed size for
 //! rayon, so the result does not depend on the thread count.
 
+mod eigen;
+
 use std::ops::Range;
 
-use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
-use faer::linalg::evd::{self, ComputeEigenvectors};
+use faer::linalg::matmul;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
-use faer::linalg::{householder, matmul, qr};
-use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
+use faer::{Accum, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
+
+pub use eigen::leading_eigenvectors;
 
 use crate::{Error, Result, check};
 
@@ -94,14 +96,14 @@ fn add_gram(a: MatRef<'_, f64>, sum: &mut DMatrix<f64>) {
     );
 }
 
-/// A square matrix that is a sum over `terms` terms. A large one is summed in up to eight parts,
+/// A square matrix that is a sum over `terms` terms. A large one is summed in up to four parts,
 /// on rayon.
 fn sum_in_parts(
     size: usize,
     terms: usize,
     add: impl Fn(Range<usize>, &mut DMatrix<f64>) + Sync,
 ) -> DMatrix<f64> {
-    let parts = if size < 256 { 1 } else { 1 << (terms / 400).clamp(1, 8).ilog2() };
+    let parts = if size < 256 { 1 } else { 1 << (terms / 512).clamp(1, 4).ilog2() };
     let part = |index: usize| {
         let mut sum = DMatrix::zeros(size, size);
         add(index * terms / parts..(index + 1) * terms / parts, &mut sum);
@@ -164,78 +166,6 @@ impl Cholesky {
         );
         symmetric(inverse)
     }
-}
-
-/// All eigenvalues of a symmetric matrix, largest first, and the eigenvectors of as many of them
-/// as `keep` asks for once it has seen the values.
-pub fn leading_eigenvectors(
-    mut matrix: DMatrix<f64>,
-    keep: impl FnOnce(&[f64]) -> usize,
-) -> Result<(Vec<f64>, DMatrix<f64>)> {
-    let size = matrix.nrows();
-    check::size("a row of the matrix", matrix.ncols(), size)?;
-    check::that(
-        size > 0 && matrix.iter().all(|v| v.is_finite()),
-        "a matrix is empty or not finite",
-    )?;
-    // The solver's thresholds assume entries near 1.
-    let scale = matrix.amax().max(f64::MIN_POSITIVE);
-    matrix /= scale;
-
-    // Reducing to tridiagonal form here lets the way back take the kept vectors alone.
-    let block = qr::no_pivoting::factor::recommended_block_size::<f64>(size, size);
-    let mut reflections = Mat::zeros(block, size - 1);
-    let mut reduced = MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), size, size);
-    let needs = evd::self_adjoint_evd_scratch::<f64>(
-        size,
-        ComputeEigenvectors::Yes,
-        Par::Seq,
-        Default::default(),
-    );
-    let mut memory = MemBuffer::new(needs);
-    let stack = MemStack::new(&mut memory);
-    if size > 1 {
-        evd::tridiag::tridiag_in_place(
-            reduced.as_mut(),
-            reflections.as_mut(),
-            Par::Seq,
-            stack,
-            Default::default(),
-        );
-    }
-    let reduced = reduced.as_ref();
-    let below = faer::Col::from_fn(size, |i| if i + 1 < size { reduced[(i + 1, i)] } else { 0.0 });
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    evd::tridiagonal_self_adjoint_evd(
-        reduced.diagonal(),
-        below.as_diagonal(),
-        values.as_mut(),
-        Some(vectors.as_mut()),
-        Par::Seq,
-        stack,
-        Default::default(),
-    )
-    .map_err(|_| Error::Data("the eigenvalues did not converge".into()))?;
-
-    let values: Vec<f64> = values.column_vector().iter().rev().map(|value| value * scale).collect();
-    let mut kept =
-        DMatrix::from_fn(size, keep(&values).min(size), |i, j| vectors[(i, size - 1 - j)]);
-    if size > 1 {
-        by_blocks(&mut kept, |_, columns| {
-            let needs = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<
-                f64,
-            >(size - 1, block, columns.ncols());
-            householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
-                reduced.submatrix(1, 0, size - 1, size - 1),
-                reflections.as_ref(),
-                Conj::No,
-                columns.subrows_mut(1, size - 1),
-                Par::Seq,
-                MemStack::new(&mut MemBuffer::new(needs)),
-            );
-        });
-    }
-    Ok((values, kept))
 }
 
 /// Hands each block of columns to `work`, with the index of its first column.
