@@ -12,7 +12,7 @@ use crate::{Dataset, Result, Window};
 
 /// A window in seconds shrinks to fit short recordings, but not below this many samples.
 const SHORTEST: usize = 256;
-/// The most samples in one side's windows (2 GB).
+/// The most samples in the training windows (2 GB), which are in memory together.
 const MOST_SAMPLES: usize = 1 << 28;
 /// Groups that a class is cut into where it can be, so that tuning has five folds.
 const GROUPS: usize = 5;
@@ -34,7 +34,8 @@ pub struct Windowing {
     /// A window's length. One in seconds is rounded down to a length that transforms quickly, and
     /// shrinks to fit the shortest recording.
     pub length: Length,
-    /// Training windows a class. They are spread evenly, and overlap when they must.
+    /// Training windows a class, up to 2^28 samples in all. They are spread evenly, and overlap when
+    /// they must.
     pub train: usize,
     /// Test windows a class, in an evaluation. Every test recording gets at least one.
     pub test: usize,
@@ -100,7 +101,7 @@ impl Windowing {
         for (name, count) in
             [("training windows a class", self.train), ("test windows a class", self.test)]
         {
-            check::count(name, count, 1..=MOST_SAMPLES / len / dataset.classes().len())?;
+            check::count(name, count, 1..=1_000_000)?;
         }
         Ok(len)
     }
@@ -133,6 +134,11 @@ pub(crate) fn cut(
 ) -> Vec<Cut> {
     let mut classes = vec![Vec::new(); dataset.classes().len()];
     spans.iter().for_each(|span| classes[dataset.class_of(span.recording)].push(span));
+    let count = if side == Side::Train {
+        count.min(MOST_SAMPLES / len / classes.len()).max(1)
+    } else {
+        count
+    };
     let (mut cuts, mut group) = (Vec::new(), 0);
     for spans in classes {
         let total: f64 = spans.iter().map(|span| span.samples.len() as f64).sum();

@@ -8,6 +8,7 @@ use sha2::{Digest, Sha256};
 use signals::{Signal, spread_starts};
 
 use crate::error::require;
+use crate::methods::Method;
 use crate::{Error, Result, Shaft};
 
 /// Samples that [`Dataset::excerpts`] keeps of all recordings together (256 MB).
@@ -230,6 +231,15 @@ impl Dataset {
     /// What a user should know: what was resampled, clipped or left out.
     pub fn notes(&self) -> &[String] {
         &self.notes
+    }
+
+    /// The same, and what this method cannot use because a recording lacks its speed or bearing.
+    pub fn notes_for(&self, method: &impl Method) -> Vec<String> {
+        let lacking = self.recordings.iter().find(|one| one.shaft.is_none());
+        let lacking = lacking.filter(|_| method.uses_shaft() && self.classes.len() > 1).map(|one| {
+            format!("{} lacks an rpm or a bearing; without both {} judges by the spectrum alone, which does not carry over to other bearings", one.file, method.name())
+        });
+        self.notes.iter().cloned().chain(lacking).collect()
     }
 
     /// The SHA-256 of each recording's samples as they were read, as little-endian `f64`.

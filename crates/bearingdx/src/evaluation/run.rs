@@ -100,7 +100,8 @@ pub fn evaluate<M: Method>(
         .snr_db
         .iter()
         .try_for_each(|&snr_db| check::within("the SNR in dB", snr_db, -200.0..=200.0))?;
-    let (split, notes) = Split::choose(protocol.split, dataset);
+    let (split, caveats) = Split::choose(protocol.split, dataset);
+    let notes = [dataset.notes_for(method), caveats].concat();
 
     let levels: Vec<_> = if protocol.snr_db.is_empty() {
         vec![None]

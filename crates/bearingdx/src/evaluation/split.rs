@@ -66,9 +66,9 @@ impl Split {
     }
 
     /// The split that was asked for or else the strictest that the recordings allow, with what a
-    /// user should know: the data set's notes, why that split, and its caveat.
+    /// user should know: why that split, and its caveat.
     pub fn choose(asked: Option<Self>, dataset: &Dataset) -> (Self, Vec<String>) {
-        let mut notes = dataset.notes().to_vec();
+        let mut notes = Vec::new();
         let split = asked.unwrap_or_else(|| {
             let (split, why) = Self::strictest(dataset);
             notes.push(why);

@@ -121,7 +121,7 @@ impl SiksvdSvm {
         let fewest = groups.iter().map(HashSet::len).min().unwrap_or(0);
         let svm = TunedSvcParams {
             folds: if fewest < 2 { 0 } else { self.svm.folds.min(fewest) },
-            search: self.svm.search.clone().with_seed(seed),
+            search: self.svm.search.clone().reseeded(seed),
             seed: self.svm.seed.wrapping_add(seed),
             ..self.svm.clone()
         };

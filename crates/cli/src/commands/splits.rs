@@ -35,7 +35,7 @@ impl Args {
         let windowing = self.experiment.method.method()?.windowing();
         let dataset = self.experiment.dataset(&[Some(&self.output), self.npy.as_ref()], console)?;
         let (split, notes) = Split::choose(self.experiment.split, &dataset);
-        notes.iter().for_each(|note| console.note(note));
+        dataset.notes().iter().chain(&notes).for_each(|note| console.note(note));
         let plan = Plan::new(&dataset, split, windowing, console.seed)?;
         if let Some(path) = &self.npy {
             write_whole(path, |file| plan.write_npy(file, self.snr))?;

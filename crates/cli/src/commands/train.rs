@@ -35,7 +35,7 @@ impl Args {
             &manifest,
         )?;
         let dataset = Dataset::excerpts(&manifest, &console.control())?;
-        dataset.notes().iter().for_each(|note| console.note(note));
+        dataset.notes_for(&method).iter().for_each(|note| console.note(note));
         let model = Model::train_with(&dataset, &method, console.seed, &console.control())?;
         model.save(&self.output)?;
         if let Some(path) = &self.report {

@@ -129,12 +129,16 @@ impl Search {
         }
     }
 
-    /// The same search with another seed. A grid has none.
-    pub fn with_seed(self, seed: u64) -> Self {
+    /// The same search with `offset` added to its seed, as for a repeat. A grid has none.
+    pub fn reseeded(self, offset: u64) -> Self {
         match self {
             Self::Grid(_) => self,
-            Self::Genetic(genetic) => Self::Genetic(Genetic { seed, ..genetic }),
-            Self::Swarm(swarm) => Self::Swarm(Swarm { seed, ..swarm }),
+            Self::Genetic(genetic) => {
+                Self::Genetic(Genetic { seed: genetic.seed.wrapping_add(offset), ..genetic })
+            }
+            Self::Swarm(swarm) => {
+                Self::Swarm(Swarm { seed: swarm.seed.wrapping_add(offset), ..swarm })
+            }
         }
     }
 }

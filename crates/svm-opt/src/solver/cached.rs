@@ -41,8 +41,10 @@ impl<'a> Cached<'a> {
         megabytes: usize,
     ) -> Result<Self> {
         let count = samples.len();
-        let capacity = (megabytes.saturating_mul(1_000_000) / (4 * count.next_multiple_of(STRIP)))
-            .clamp(BATCH, count);
+        // The strips' copy of the samples and the solver's lists count against the budget too.
+        let spare = (megabytes.saturating_mul(1_000_000) / count.next_multiple_of(STRIP))
+            .saturating_sub(8 * samples[0].len() + 200);
+        let capacity = (spare / size_of::<f32>()).clamp(BATCH, count);
         let strip =
             |samples| Ok((Basis::new(function.kernel, samples)?, vec![0.0; capacity * STRIP]));
         let strips = samples.par_chunks(STRIP).map(strip).collect::<Result<_>>()?;

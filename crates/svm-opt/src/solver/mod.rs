@@ -27,7 +27,8 @@ use crate::kernel::Function;
 pub struct Solver {
     /// The violation of the optimality conditions at which to stop: LIBSVM's `-e`.
     pub tolerance: f64,
-    /// Megabytes of kernel values to keep. At least 48 rows are kept, however small this is.
+    /// Megabytes for the solver: its copy of the samples, and as many kernel rows as fit beside
+    /// that, but at least 48.
     pub cache_mb: usize,
     /// The most SMO steps for one pair of classes.
     pub iterations: usize,

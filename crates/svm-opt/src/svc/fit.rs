@@ -8,8 +8,8 @@ use crate::solver::{Dual, MOST_VARIABLES, Solver};
 /// C-support vector classification, one class against one, as in LIBSVM (Chang and Lin 2011).
 ///
 /// For each pair of classes it minimises `|w|^2 / 2 + C sum max(0, 1 - y f(x))` through the dual.
-/// The cost is about one kernel row for each support vector, and memory is a copy of the data
-/// plus [`Solver::cache_mb`].
+/// The cost is about one kernel row for each support vector, and memory beyond the data and the
+/// model is [`Solver::cache_mb`].
 ///
 /// ```
 /// use svm_opt::{SvcParams, prelude::*};
