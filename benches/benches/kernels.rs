@@ -1,5 +1,4 @@
 //! Criterion timings of the main kernels: `cargo bench -p benches`.
-#![expect(missing_docs, reason = "criterion's macros make public functions")]
 
 use bearingdx::core::linalg::from_columns;
 use bearingdx::dpl_cr::DplParams;

@@ -63,7 +63,9 @@ def pursuit(windows: Array, count: int, length: int, steps: int) -> None:
     same = np.mean([np.array_equal(a, b[:, :2]) for a, b in zip(chosen, events, strict=True)])
     work, each = f"MP, window of {windows.shape[1]}, {count} atoms of {length}", 1 / len(windows)
     answers = f"same events in {same:.1%} of windows"
-    compare(work, mine["seconds"] * each, "SciPy and Numba", seconds * each, bool(same > 0.98), answers)
+    compare(
+        work, mine["seconds"] * each, "SciPy and Numba", seconds * each, bool(same > 0.98), answers
+    )
     if THREADS == 1 and windows.shape[1] == 2048:
         compare(work, mine["seconds"] * each, "bare FFTs", mine["fft_seconds"] * each, True, "")
 
