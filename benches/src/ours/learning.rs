@@ -30,8 +30,11 @@ pub(crate) fn mp(request: &Request) -> Result<Value> {
     let mut answer = json!({ "seconds": seconds, "codes": codes });
     if request.get::<Option<bool>>("ffts")?.is_some() {
         let mut ffts = BareFfts::new(windows.nrows().next_power_of_two(), count);
-        answer["fft_seconds"] =
-            best_of(|| anyhow::Ok(inputs.iter().for_each(|_| ffts.run())))?.0.into();
+        let all = || {
+            inputs.iter().for_each(|_| ffts.run());
+            anyhow::Ok(())
+        };
+        answer["fft_seconds"] = best_of(all)?.0.into();
     }
     Ok(answer)
 }

@@ -32,7 +32,7 @@ pub enum Length {
 #[serde(deny_unknown_fields)]
 pub struct Windowing {
     /// A window's length. One in seconds is rounded down to a length that transforms quickly, and
-    /// shrinks to fit the shortest recording.
+    /// shrinks to fit short recordings. One that is far shorter than the rest is an error.
     pub length: Length,
     /// Training windows a class, up to 2^28 samples in all. They are spread evenly, and overlap when
     /// they must.
@@ -82,19 +82,30 @@ impl Windowing {
         dataset: &Dataset,
         spans: impl Iterator<Item = &'a Span>,
     ) -> Result<usize> {
-        let mut len = self.length.samples(dataset.rate())?;
+        let (mut len, mut longest) =
+            (self.length.samples(dataset.rate())?, vec![0; dataset.classes().len()]);
+        let spans = spans.inspect(|span| {
+            let own = &mut longest[dataset.class_of(span.recording)];
+            *own = span.samples.len().max(*own);
+        });
         let Some(shortest) = spans.min_by_key(|span| span.samples.len()) else { return Ok(len) };
         if matches!(self.length, Length::Seconds(_)) {
+            // One stub of a file must not shrink the windows of all the others by more than half.
+            let allowed = longest.into_iter().fold(len, usize::min);
+            let fitting = if 2 * shortest.samples.len() < allowed {
+                allowed
+            } else {
+                allowed.min(shortest.samples.len())
+            };
             let smooth =
                 |len: &usize| [2, 3, 5].iter().fold(*len, |rest, &p| without(rest, p)) == 1;
-            let most = len.min(shortest.samples.len()).max(SHORTEST) / 16;
-            len = 16 * (1..=most).rev().find(smooth).unwrap_or(1);
+            len = 16 * (1..=fitting.max(SHORTEST) / 16).rev().find(smooth).unwrap_or(1);
         }
         require(shortest.samples.len() >= len, || {
             let (file, found) =
                 (&dataset.recordings()[shortest.recording].file, shortest.samples.len());
             format!(
-                "{file} has {found} samples to cut from at {} Hz, fewer than a window of {len}",
+                "{file} has {found} samples to cut from at {} Hz, fewer than a window of {len}; leave it out, or set a shorter windows.length",
                 dataset.rate()
             )
         })?;
@@ -134,14 +145,15 @@ pub(crate) fn cut(
 ) -> Vec<Cut> {
     let mut classes = vec![Vec::new(); dataset.classes().len()];
     spans.iter().for_each(|span| classes[dataset.class_of(span.recording)].push(span));
-    let count = if side == Side::Train {
-        count.min(MOST_SAMPLES / len / classes.len()).max(1)
-    } else {
-        count
-    };
+    let room =
+        if side == Side::Train { (MOST_SAMPLES / len / classes.len()).max(1) } else { usize::MAX };
+    let count = count.min(room);
     let (mut cuts, mut group) = (Vec::new(), 0);
     for spans in classes {
         let total: f64 = spans.iter().map(|span| span.samples.len() as f64).sum();
+        // A short recording may be the only one of its load, so each gets a window, unless that
+        // would make training many times the work.
+        let least = usize::from(side == Side::Test || spans.len() <= (4 * count).min(room));
         let (mut passed, mut given) = (0, 0);
         for span in &spans {
             let size = span.samples.len();
@@ -155,7 +167,7 @@ pub(crate) fn cut(
                 let (from, to) = (block * size / blocks, (block + 1) * size / blocks);
                 let due = (count as f64 * (passed + to) as f64 / total).round() as usize - given;
                 given += due;
-                let share = due.max(usize::from(side == Side::Test)).min(to - from - len + 1);
+                let share = due.max(least).min(to - from - len + 1);
                 let place = |start| Cut {
                     recording: span.recording,
                     start: span.samples.start + from + start,

@@ -217,3 +217,18 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn hum_in_the_last_bits_of_a_converter_is_no_fault() {
+    // Four times 60 Hz mains lies near this bearing's outer race at 2,000 rpm.
+    let hum = |t: usize| {
+        (1.4 * (TAU * 240.7 * t as f64 / 20_480.0).sin().powi(9) + ((t * t) as f64).sin()).round()
+    };
+    let signal = Signal::new((0..20_480).map(hum).collect(), 20_480.0).unwrap();
+    let found = diagnose(&signal, 2_000.0, &FaultOrders::named("ZA-2115").unwrap()).unwrap();
+    assert!(
+        found.verdict == Verdict::Inconclusive && found.reason.contains("different values"),
+        "{}",
+        found.reason
+    );
+}

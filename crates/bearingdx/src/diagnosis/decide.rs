@@ -14,6 +14,9 @@ const USUAL_SLIP: f64 = 0.02;
 /// its clearance, and one further from its frequency than slip explains.
 const MARGIN: f64 = 2.0;
 
+/// A signal of fewer different values than this, four bits, is the converter's own noise and hum.
+const MIN_LEVELS: usize = 16;
+
 pub(super) enum Decision {
     Fault(Element),
     Healthy,
@@ -35,7 +38,17 @@ pub(super) fn strongest(
     faults.max_by(|&a, &b| comb(a).strength.total_cmp(&comb(b).strength))
 }
 
-pub(super) fn decide(search: &Search, seen: &[Sighting; 4]) -> Decision {
+fn has_few_levels(samples: &[f64]) -> bool {
+    let mut levels = Vec::new();
+    samples.iter().all(|sample| {
+        if !levels.contains(sample) {
+            levels.push(*sample);
+        }
+        levels.len() < MIN_LEVELS
+    })
+}
+
+pub(super) fn decide(samples: &[f64], search: &Search, seen: &[Sighting; 4]) -> Decision {
     let turns = search.shaft / search.survey.resolution();
     if search.survey.is_silent() {
         return Decision::Inconclusive("The recording is empty or constant.".into());
@@ -44,6 +57,12 @@ pub(super) fn decide(search: &Search, seen: &[Sighting; 4]) -> Decision {
         return Decision::Inconclusive(format!(
             "Only {turns:.1} turns of the shaft could be analysed, and telling the elements apart \
              takes {MIN_TURNS}. Record for longer, or resample a very slow shaft to a lower rate."
+        ));
+    }
+    if has_few_levels(samples) {
+        return Decision::Inconclusive(format!(
+            "The samples take fewer than {MIN_LEVELS} different values. The machine has stopped, or the \
+             sensor is off or its gain far too low."
         ));
     }
     let elsewhere = search.anywhere().comb;

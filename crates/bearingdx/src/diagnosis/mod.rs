@@ -70,7 +70,7 @@ impl DiagnosisParams {
         self.check()?;
         let mut search = Search::new(Survey::new(signal, rpm, orders)?, rpm, orders, self);
         let seen = Element::ALL.map(|element| search.element(element));
-        let decision = decide(&search, &seen);
+        let decision = decide(signal.samples(), &search, &seen);
         let shown = match decision {
             Decision::Fault(element) => Some(seen[element as usize].comb),
             _ => seen.iter().map(|seen| seen.comb).max_by(|a, b| a.strength.total_cmp(&b.strength)),

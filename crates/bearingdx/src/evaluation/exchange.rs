@@ -110,8 +110,16 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
     let classes: BTreeSet<_> =
         tested.iter().map(|row| row.required("label")).collect::<Result<_, _>>()?;
     let classes = Vec::from_iter(classes);
-    let score_columns: Option<Vec<_>> =
-        classes.iter().map(|class| table.column_named(&format!("score:{class}"))).collect();
+    let column = |class: &String| table.column_named(&format!("score:{class}"));
+    let score_columns: Vec<_> = classes.iter().filter_map(column).collect();
+    if let Some(class) =
+        classes.iter().find(|class| !score_columns.is_empty() && column(class).is_none())
+    {
+        return Err(Error::Data(format!(
+            "{} has scores, but no column named \"score:{class}\"",
+            path.display()
+        )));
+    }
 
     let (mut folds, mut recordings) = (Vec::<(String, Vec<Answer>)>::new(), HashMap::new());
     for row in tested {
@@ -131,7 +139,6 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
             familiar: true,
             scores: score_columns
                 .iter()
-                .flatten()
                 .map(|&column| row.number_at(column))
                 .collect::<Result<_, _>>()?,
         };

@@ -91,8 +91,8 @@ macro_rules! builtin {
                 matches!(self, Self::Auto(_))
             }
 
-            fn convincing_score(&self) -> Option<f64> {
-                matches!(self, Self::Auto(_)).then_some(AutoModel::CONVINCING)
+            fn telling_scores(&self) -> Option<[f64; 2]> {
+                matches!(self, Self::Auto(_)).then_some(AutoModel::TELLING)
             }
         }
 

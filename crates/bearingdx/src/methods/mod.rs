@@ -45,9 +45,9 @@ pub trait Method: Sync {
         false
     }
 
-    /// If the classifier's scores are absolute, the score from which a class's evidence fits even
-    /// though the window's spectrum is new.
-    fn convincing_score(&self) -> Option<f64> {
+    /// If the classifier's scores are absolute: the top score below which a window is unfamiliar,
+    /// and the one from which it is familiar, whatever its spectrum.
+    fn telling_scores(&self) -> Option<[f64; 2]> {
         None
     }
 }

@@ -20,6 +20,8 @@ const LEVEL_CHANGE: f64 = 20.0;
 /// The least change that a model of one class reports, in dB: about what an accelerometer's
 /// sensitivity drifts with temperature and mounting.
 const LEAST_CHANGE: f64 = 1.5;
+/// The most that it lets pass, however much its training signal varies: a doubling.
+const MOST_CHANGE: f64 = 6.0;
 /// How much further than training windows lie from each other a new one may lie.
 const MARGIN: f64 = 1.5;
 
@@ -33,7 +35,8 @@ pub(super) struct Familiar {
     /// The lowest and highest training level in dB. `None` with one class, where the level is part
     /// of the distance, as any change of it matters.
     levels: Option<[f64; 2]>,
-    pub(super) convincing: Option<f64>,
+    /// See [`Method::telling_scores`](crate::methods::Method::telling_scores).
+    pub(super) telling: Option<[f64; 2]>,
 }
 
 pub(super) type FamiliarScratch = (<Bands as Encoder>::Scratch, Vec<f64>);
@@ -47,7 +50,7 @@ fn shape(spectrum: &mut [f64]) -> f64 {
 }
 
 impl Familiar {
-    pub(super) fn fit(data: &TrainingSet<'_, Window>, convincing: Option<f64>) -> Result<Self> {
+    pub(super) fn fit(data: &TrainingSet<'_, Window>, telling: Option<[f64; 2]>) -> Result<Self> {
         let len = data.inputs()[0].samples.len();
         // Eight bins or more keep a band's own scatter near 2 dB or less.
         let bands = Bands::new(
@@ -70,7 +73,7 @@ impl Familiar {
             bands,
             limit: 0.0,
             levels,
-            convincing,
+            telling,
         };
 
         // With one class, each group is measured against the others, as a new recording will be.
@@ -86,11 +89,11 @@ impl Familiar {
             .map(|&(own, window)| familiar.distance(window, apart.then_some(own)))
             .collect();
         spread.sort_by(f64::total_cmp);
-        familiar.limit = (MARGIN * spread[spread.len() * 95 / 100]).max(if levels.is_some() {
-            LOAD_CHANGE
-        } else {
-            LEAST_CHANGE
-        });
+        familiar.limit = match levels {
+            Some(_) => (MARGIN * spread[spread.len() * 95 / 100]).max(LOAD_CHANGE),
+            // The median, since a group that stands alone, such as a rare load, lies far from all.
+            None => (2.0 * spread[(spread.len() - 1) / 2]).clamp(LEAST_CHANGE, MOST_CHANGE),
+        };
         Ok(familiar)
     }
 

@@ -120,7 +120,7 @@ impl<C> Model<C> {
                 && data.classes() > 1
                 && windows.iter().all(|window| window.shaft.is_some()),
         };
-        let familiar = Familiar::fit(&data, method.convincing_score())?;
+        let familiar = Familiar::fit(&data, method.telling_scores())?;
         let classifier =
             (data.classes() > 1).then(|| method.fit(&data, seed, control)).transpose()?;
         Ok(Self { about, familiar, classifier })

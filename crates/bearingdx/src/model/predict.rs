@@ -149,9 +149,10 @@ impl<C: Classifier<Window>> Model<C> {
         }
         check::size("the list of scores", outcome.scores.len(), self.about.classes.len())?;
         outcome.class = top_class(&outcome.scores);
-        let convinced =
-            self.familiar.convincing.is_some_and(|score| outcome.scores[outcome.class] >= score);
-        outcome.familiar = outcome.anomaly <= 1.0 || convinced;
+        let [refuted, convinced] =
+            self.familiar.telling.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
+        let top = outcome.scores[outcome.class];
+        outcome.familiar = top >= convinced || (top >= refuted && outcome.anomaly <= 1.0);
         Ok(())
     }
 }

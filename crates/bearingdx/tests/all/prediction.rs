@@ -221,3 +221,41 @@ fn parameters_round_trip_and_choices_replace_each_other() {
         matches!(method.svm.search, bearingdx::svm_opt::search::Search::Swarm(swarm) if swarm.members == 5)
     );
 }
+
+#[test]
+fn a_fault_that_was_never_trained_on_is_unfamiliar_to_auto() {
+    let known = MACHINE.recordings().iter().filter(|one| one.label != "outer").cloned().collect();
+    let model = Model::train(&Dataset::new(known).unwrap(), &small_methods()[0]).unwrap();
+    let (signal, shaft) = live(12_000.0);
+    assert_eq!(model.predict(&signal, shaft).unwrap().label, None);
+}
+
+#[test]
+fn a_short_recording_is_learned_from_but_blunts_and_shrinks_nothing() {
+    let healthy = |seconds, gain, seed| {
+        Recording::new(
+            changed(&Machine::default().record(&[], seconds, seed).unwrap(), gain, 0.0),
+            "healthy",
+        )
+    };
+    for usual in
+        [vec![healthy(200.0, 1.0, 1)], (0..9).map(|seed| healthy(1.0, 1.0, seed)).collect()]
+    {
+        let rare = healthy(1.0, 10.0, 20);
+        let model = Model::train(
+            &Dataset::new([vec![rare.clone()], usual].concat()).unwrap(),
+            &Builtin::default(),
+        )
+        .unwrap();
+        assert!(model.predict(&rare.signal, None).unwrap().label.is_some());
+        assert_eq!(model.predict(&live(12_000.0).0, None).unwrap().label, None);
+    }
+    let stub = Recording { file: "stub.wav".into(), ..healthy(0.03, 1.0, 3) };
+    let dataset = Dataset::new([MACHINE.recordings(), &[stub]].concat()).unwrap();
+    assert!(
+        Model::train(&dataset, &Builtin::default())
+            .unwrap_err()
+            .to_string()
+            .starts_with("stub.wav has 360 samples")
+    );
+}

@@ -6,7 +6,7 @@ use bearingdx::recordings::{Manifest, Selection, load};
 use bearingdx::{Control, Dataset, Model};
 
 use crate::common::data;
-use crate::{changed, noise};
+use crate::{changed, noise, small_methods};
 
 fn open(name: &str) -> Option<Dataset> {
     Some(Dataset::open(data(name)?).unwrap())
@@ -103,5 +103,21 @@ fn a_model_of_healthy_records_is_quiet_until_the_bearing_fails() {
             "record {record}: {}",
             outcome.anomaly
         );
+    }
+}
+
+#[test]
+fn auto_takes_neither_white_noise_nor_an_untrained_fault_for_a_class() {
+    let (Some(four), Some(hit)) = (open("cwru-4class.csv"), open("hit-sm.csv")) else { return };
+    let model = Model::train(&four, &Builtin::default()).unwrap();
+    let outcome =
+        model.predict(&changed(&noise(600_000, 1), 0.2, 0.0), four.recordings()[0].shaft).unwrap();
+    assert!(outcome.windows.iter().all(|window| !window.familiar));
+
+    let (outer, rest): (Vec<_>, _) =
+        hit.recordings().iter().cloned().partition(|one| one.label == "outer");
+    let model = Model::train(&Dataset::new(rest).unwrap(), &small_methods()[0]).unwrap();
+    for one in outer {
+        assert_eq!(model.predict(&one.signal, one.shaft).unwrap().label, None, "{}", one.file);
     }
 }

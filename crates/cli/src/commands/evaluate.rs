@@ -64,7 +64,7 @@ impl Args {
                 result.version,
                 result.fit_seconds,
                 result.predict_us_per_window,
-                describe(&result.scores)
+                describe(&result.scores, true)
             );
             if result.noise.len() > 1 {
                 let rows = result.noise.iter().map(|at| {
@@ -81,8 +81,8 @@ impl Args {
     }
 }
 
-/// The scores as tables.
-pub(super) fn describe(scores: &Scores) -> String {
+/// The scores as tables. Another program's predictions do not say what was `unfamiliar`.
+pub(super) fn describe(scores: &Scores, unfamiliar: bool) -> String {
     let spread = if scores.folds > 1 {
         format!(" ± {:.1} over {} folds", 100.0 * scores.accuracy_sd, scores.folds)
     } else {
@@ -97,6 +97,8 @@ pub(super) fn describe(scores: &Scores) -> String {
             ("unfamiliar windows", percent(scores.unfamiliar)),
             ("unfamiliar recordings", percent(scores.unfamiliar_recordings)),
         ]
+        .into_iter()
+        .filter(|(name, _)| unfamiliar || !name.starts_with("unfamiliar"))
         .map(|(name, value)| [name.into(), value]),
     );
     let header = ["true \\ predicted".into(), "recall".into()]

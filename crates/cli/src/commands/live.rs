@@ -6,13 +6,12 @@ use anyhow::{Context, Result, bail, ensure};
 use bearingdx::{Model, Shaft, Stream, WindowOutcome};
 
 use super::predict::{NO_SPEED, window_json, window_label};
+use super::rows::Rows;
 use crate::console::{Console, safe};
 use crate::options::{Supplied, Usage};
 
 /// A longer line is not a row of samples.
 const LONGEST_LINE: u64 = 1 << 16;
-/// Lines of titles that may come before the first number.
-const TITLE_LINES: usize = 100;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Encoding {
@@ -110,53 +109,21 @@ fn read_binary<const N: usize>(
 }
 
 fn read_text(column: Option<usize>, take: &mut dyn FnMut(&[f64]) -> Result<()>) -> Result<()> {
-    let (mut input, mut bytes, mut started) = (io::stdin().lock(), Vec::new(), false);
-    for number in 1.. {
+    let (mut input, mut bytes, mut rows) = (io::stdin().lock(), Vec::new(), Rows::new(column));
+    for number in 1_u64.. {
         bytes.clear();
         if (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
             break;
         }
-        let line = String::from_utf8_lossy(&bytes);
-        let line = line.trim_start_matches('\u{feff}').trim();
         let place = || format!("standard input, line {number}");
         ensure!(
             (bytes.len() as u64) < LONGEST_LINE,
-            "{} is too long; send one sample a line",
+            "{} is too long; send one sample a line, each ending in a line feed",
             place()
         );
-        if line.is_empty() {
-            continue;
-        }
-        match sample_of(line, column).with_context(place)? {
-            Some(sample) => take(&[sample]).with_context(place).map(|()| started = true)?,
-            None => ensure!(
-                !started && number <= TITLE_LINES,
-                "{}: {line:?} has no number where the sample belongs",
-                place()
-            ),
+        if let Some(sample) = rows.sample(&String::from_utf8_lossy(&bytes)).with_context(place)? {
+            take(&[sample]).with_context(place)?;
         }
     }
     Ok(())
-}
-
-/// The sample in a line, or `None` if a word stands in its place.
-fn sample_of(line: &str, column: Option<usize>) -> Result<Option<f64>> {
-    if let (None, Ok(sample)) = (column, line.parse()) {
-        return Ok(Some(sample));
-    }
-    let cells: Vec<&str> = match [';', '\t', ','].into_iter().find(|&mark| line.contains(mark)) {
-        Some(mark) => line.split(mark).collect(),
-        None => line.split_whitespace().collect(),
-    };
-    // A comma that is left in a cell is a decimal comma.
-    let number = |cell: &&str| cell.trim().trim_matches('"').replace(',', ".").parse::<f64>().ok();
-    if column.is_none() && cells.len() > 1 && cells.iter().all(|cell| number(cell).is_some()) {
-        bail!(
-            "{line:?} holds several numbers; choose a column with --channel, and write decimals with a point"
-        );
-    }
-    Ok(cells
-        .get(column.unwrap_or(0))
-        .filter(|_| column.is_some() || cells.len() == 1)
-        .and_then(number))
 }

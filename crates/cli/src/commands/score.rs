@@ -17,6 +17,6 @@ pub(crate) struct Args {
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         let scores = score_predictions(&self.predictions)?;
-        console.print(&scores, || super::evaluate::describe(&scores))
+        console.print(&scores, || super::evaluate::describe(&scores, false))
     }
 }

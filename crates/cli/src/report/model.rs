@@ -41,7 +41,7 @@ pub(crate) fn evaluation(
     let body = html! {
         h1 { (percent(scores.accuracy)) " of windows right" }
         p {
-            "Method " (result.method) ", split by " (result.split) " in " (scores.folds) " folds; windows of " (result.window)
+            "Method " (result.method) ", split by " (result.split) "; windows of " (result.window)
             " samples at " (result.rate) " Hz; seed " (result.seed) ". " (percent(scores.recording_accuracy))
             " of recordings are right and " (percent(scores.unfamiliar_recordings)) " unfamiliar. Macro F1 is " (percent(scores.macro_f1)) "."
         }
@@ -59,7 +59,7 @@ pub(crate) fn evaluation(
         @if result.noise.len() > 1 {
             (Chart { caption: "Accuracy in noise", axes: ["Signal-to-noise ratio (dB)", "Accuracy (%)"], size: WIDE }.lines(&sweep)?)
         }
-        @if scores.folds > 1 { p { "The last fold's model follows." } }
+        @if scores.folds > 1 { p { "The figures are means of " (scores.folds) " folds. The last fold's model follows." } }
         (learned(model, dataset)?)
     };
     write_page(path, "Bearing evaluation", body)

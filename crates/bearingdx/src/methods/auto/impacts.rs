@@ -9,6 +9,8 @@ use crate::{Shaft, Window};
 const EVEN: f64 = 0.7;
 /// The log odds that one unit of evidence brings.
 const STEEPNESS: f64 = 4.0;
+/// A class shows a fault that has more than this share of it. Chance gives each element up to a tenth.
+const USUAL: f64 = 0.25;
 
 /// Finds which element of the bearing a window's impacts come from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -54,9 +56,13 @@ impl Pattern {
         simd::dot(&self.0, &other.0)
     }
 
-    /// Whether this window most likely shows a fault, and one that the class shows in at least a
-    /// quarter of its windows.
+    /// Whether this window has significant impacts of an element that the class does not show.
+    pub(super) fn has_other_fault(&self, class: &Self) -> bool {
+        self.0[..4].iter().zip(class.0).any(|(&seen, usual)| seen > 0.75 && usual <= USUAL)
+    }
+
+    /// Whether this window most likely shows a fault, and one that the class shows.
     pub(super) fn shares_fault(&self, class: &Self) -> bool {
-        self.0[..4].iter().zip(class.0).any(|(&seen, usual)| seen > 0.5 && usual > 0.25)
+        self.0[..4].iter().zip(class.0).any(|(&seen, usual)| seen > 0.5 && usual > USUAL)
     }
 }

@@ -41,7 +41,8 @@ pub struct Auto {
     pub windows: Windowing,
 }
 
-/// What [`Auto`] learns. A class's score is its probability, less 1 if no class's evidence fits.
+/// What [`Auto`] learns. A class's score is its probability, less 1 if no class's evidence fits,
+/// or less 2 if the window shows a fault that the top class does not have.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AutoModel {
     features: OnSamples<Join<Bands, Bands>>,
@@ -141,8 +142,8 @@ impl Auto {
 }
 
 impl AutoModel {
-    /// The score from which a class's evidence fits.
-    pub(super) const CONVINCING: f64 = 0.0;
+    /// Where the three ranges of scores meet.
+    pub(super) const TELLING: [f64; 2] = [-1.0, 0.0];
 
     /// Each class's mean broadband floor, as Hz and dB, if the model's rate is `rate`.
     pub fn floors(&self, rate: f64) -> Vec<Vec<(f64, f64)>> {
@@ -205,9 +206,13 @@ impl Classifier<Window> for AutoModel {
                 * pattern.map_or(1.0, |seen| seen.overlap(own) + SURPRISE);
         }
         let total: f64 = scores.iter().sum();
-        let struck_alike =
-            pattern.is_some_and(|seen| seen.shares_fault(&level.patterns[top_class(scores)]));
-        let doubt = if nearest.fits || struck_alike { 0.0 } else { 1.0 + f64::EPSILON };
+        let usual = &level.patterns[top_class(scores)];
+        let doubt = match pattern {
+            Some(seen) if seen.shares_fault(usual) => 0.0,
+            Some(seen) if seen.has_other_fault(usual) => 2.0 + 1e-9,
+            _ if nearest.fits => 0.0,
+            _ => 1.0 + 1e-9,
+        };
         scores.iter_mut().for_each(|score| *score = *score / total - doubt);
         check::energy("the list of scores", scores).map(drop)
     }

@@ -104,8 +104,9 @@ impl Signatures {
                     (distance, (scaled[last] - group[last]).abs() / self.weights[last]);
             }
         }
-        // In white noise a band's mean power lies 10 log10(e) x Euler's constant dB above its floor.
-        let flat = |i: usize| if i < last / 2 { 0.0 } else { 2.507 * self.weights[i] };
+        // White noise has flat floors, and flat powers some way above them.
+        let above = signature[last / 2..last].iter().sum::<f64>() / (last / 2) as f64;
+        let flat = |i: usize| if i < last / 2 { 0.0 } else { above * self.weights[i] };
         let from_white =
             (0..last).map(|i| (scaled[i] - flat(i)).powi(2)).sum::<f64>() / scaled.len() as f64;
         Ok(Match {
