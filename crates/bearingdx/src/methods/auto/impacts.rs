@@ -11,6 +11,8 @@ const EVEN: f64 = 0.7;
 const STEEPNESS: f64 = 4.0;
 /// A class shows a fault that has more than this share of it. Chance gives each element up to a tenth.
 const USUAL: f64 = 0.25;
+/// The share of an element whose evidence alone is significant.
+const SIGNIFICANT: f64 = 0.75;
 
 /// Finds which element of the bearing a window's impacts come from.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -56,9 +58,20 @@ impl Pattern {
         simd::dot(&self.0, &other.0)
     }
 
-    /// Whether this window has significant impacts of an element that the class does not show.
-    pub(super) fn has_other_fault(&self, class: &Self) -> bool {
-        self.0[..4].iter().zip(class.0).any(|(&seen, usual)| seen > 0.75 && usual <= USUAL)
+    pub(super) fn peak(patterns: &[&Self]) -> Self {
+        Self(std::array::from_fn(|i| {
+            patterns.iter().map(|pattern| pattern.0[i]).fold(0.0, f64::max)
+        }))
+    }
+
+    /// Whether this window shows a fault at nine times the odds of any window of a class, given
+    /// the class's `peak`. A class that has shown it significantly may show it at any strength.
+    pub(super) fn has_other_fault(&self, peak: &Self) -> bool {
+        let odds = |share: f64| share / (1.0 - share);
+        self.0[..4]
+            .iter()
+            .zip(peak.0)
+            .any(|(&seen, peak)| peak < SIGNIFICANT && odds(seen) > 9.0 * odds(peak.max(USUAL)))
     }
 
     /// Whether this window most likely shows a fault, and one that the class shows.

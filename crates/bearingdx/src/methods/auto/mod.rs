@@ -48,6 +48,8 @@ pub struct AutoModel {
     features: OnSamples<Join<Bands, Bands>>,
     /// `None` unless every training window came with its speed and bearing.
     impacts: Option<Impacts>,
+    /// Each class's largest share of each element, in a clean window.
+    peaks: Vec<Pattern>,
     /// The clean windows first, then each ratio of noise.
     levels: Vec<Level>,
 }
@@ -107,6 +109,7 @@ impl Auto {
         let mut model = AutoModel {
             features: OnSamples(floor.beside(power)).fit_with(data, control)?,
             impacts: speeds_known.then(|| Impacts::new(first)).transpose()?,
+            peaks: Vec::new(),
             levels: Vec::new(),
         };
 
@@ -132,6 +135,9 @@ impl Auto {
             let clean = model.levels.first().map(|clean| &clean.signatures);
             let signatures = Signatures::fit(&data.with_inputs(&signatures)?, clean)?;
             let patterns = data.with_inputs::<Pattern, _>(&patterns)?.by_class();
+            if snr_db.is_none() {
+                model.peaks = patterns.iter().map(|own| Pattern::peak(own)).collect();
+            }
             model.levels.push(Level {
                 signatures,
                 patterns: patterns.iter().map(|own| Pattern::mean(own)).collect(),
@@ -183,12 +189,14 @@ impl Classifier<Window> for AutoModel {
         scratch: &mut AutoScratch,
         scores: &mut Vec<f64>,
     ) -> Result<()> {
+        check::size("the list of peaks", self.peaks.len(), self.classes())?;
         let pattern = self.describe(window, scratch)?;
         let AutoScratch { signature, scaled, distances, .. } = scratch;
         // The level of noise whose signatures lie nearest speaks for the window.
         let mut best: Option<(&Level, signatures::Match)> = None;
         for level in &self.levels {
             check::size("the list of patterns", level.patterns.len(), self.classes())?;
+
             let found = level.signatures.measure(signature, scaled, self.classes(), distances)?;
             if best.is_none_or(|(_, best)| found.distance < best.distance) {
                 best = Some((level, found));
@@ -206,10 +214,10 @@ impl Classifier<Window> for AutoModel {
                 * pattern.map_or(1.0, |seen| seen.overlap(own) + SURPRISE);
         }
         let total: f64 = scores.iter().sum();
-        let usual = &level.patterns[top_class(scores)];
+        let top = top_class(scores);
         let doubt = match pattern {
-            Some(seen) if seen.shares_fault(usual) => 0.0,
-            Some(seen) if seen.has_other_fault(usual) => 2.0 + 1e-9,
+            Some(seen) if seen.has_other_fault(&self.peaks[top]) => 2.0 + 1e-9,
+            Some(seen) if seen.shares_fault(&level.patterns[top]) => 0.0,
             _ if nearest.fits => 0.0,
             _ => 1.0 + 1e-9,
         };
