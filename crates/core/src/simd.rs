@@ -29,11 +29,6 @@ pub fn normalise(values: &mut [f64]) -> f64 {
     norm
 }
 
-/// The instruction set that the kernels use on this processor.
-pub fn instruction_set() -> String {
-    format!("{:?}", Level::new()).chars().take_while(|&c| c != '(').collect()
-}
-
 #[inline(always)]
 fn dot_with<S: Simd>(simd: S, a: &[f64], b: &[f64]) -> f64 {
     sum_pairs::<S, false>(simd, a, b)
