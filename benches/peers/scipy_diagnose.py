@@ -1,6 +1,6 @@
 """The analysis behind `bearingdx diagnose`, in NumPy and SciPy, to time against it.
 
-It has the same segments, bands, whitening, speed search, comb search, kurtogram and
+It has the same segments, bands, whitening, speed search, comb search and
 rules, in single precision, with the bands of one width transformed in one call. It
 returns the verdict alone, so it skips the search for a second fault. The constants are
 explained in docs/diagnosis.md.
@@ -68,21 +68,6 @@ def excess_kurtosis(envelopes: Array, padding: float) -> Array:
     """The kurtosis of each tapered squared envelope, less that of Gaussian noise."""
     second = np.einsum("...i,...i", envelopes, envelopes) * envelopes.shape[-1]
     return np.asarray(second / (envelopes.sum(-1) ** 2 + 1e-30) / (1.5 * padding) - 2)
-
-
-def kurtogram(samples: Array) -> list[Array]:
-    """The kurtosis of every band, in the middle 32,768 samples."""
-    length = min(len(samples), 1 << 15)
-    start = (len(samples) - length) // 2
-    bins = transform(samples[start : start + length], sine_taper(length))
-    rows = []
-    for count in (1, 2, 3, 4, 6, 8, 12, 16, 24, 32):
-        width = len(bins) // count
-        if width >= 64:
-            bands = bins[: count * width].reshape(count, width)
-            envelopes = squared(fft.ifft(bands, fft.next_fast_len(width)))
-            rows.append(excess_kurtosis(envelopes, 2 * len(bins) / length))
-    return rows
 
 
 def whiten(bins: Array, spacing: int) -> tuple[Array, Array, float]:
@@ -192,8 +177,9 @@ class Survey:
                 kept = min(reach, width // 2)
                 taken = views if first == 0 else views[:2]
                 bands = sliding_window_view(taken, width, -1)[:, :: width // 2][:, :many]
-                size = fft.next_fast_len(width + kept, real=True)
-                envelopes = squared(fft.ifft(bands, size))
+                spare = 0 if kept <= width // 16 else kept
+                size = fft.next_fast_len(width + spare, real=True)
+                envelopes = squared(fft.ifft(bands[..., : size - kept], size))
                 if first == 0:
                     kurtosis.append(excess_kurtosis(envelopes[0, 0], self.padding))
                 lines = fft.rfft(envelopes, overwrite_x=True)[..., :kept]
@@ -410,6 +396,5 @@ def diagnose(samples: Array, rate: float, rpm: float, orders: Sequence[float]) -
     turn = rate * 60 / rpm
     if len(samples) < max(10 * turn, 256) or samples.min() == samples.max():
         return "inconclusive"
-    kurtogram(samples)
     survey = Survey(samples, turn, max(orders[0], orders[1], 2 * orders[2]))
     return Search(survey, rate, orders).verdict()

@@ -24,7 +24,7 @@ pub use folds::Folds;
 pub use metrics::{ConfusionMatrix, macro_auroc};
 pub use nalgebra::DMatrix;
 pub use projection::Projection;
-pub use scratch::{buffers, centred};
+pub use scratch::{Spares, buffers, centred};
 pub use training::{TrainingSet, columns, random_stream};
 pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, top_class};
 

@@ -1,6 +1,7 @@
-//! Helpers for encoders that work on blocks of inputs without allocating.
+//! Memory that is used again, for encoders and searches that must not allocate.
 
 use std::borrow::Borrow;
+use std::sync::{Mutex, PoisonError};
 
 use crate::{Result, check};
 
@@ -23,4 +24,19 @@ pub fn centred<'a>(
         output.extend(input.borrow().iter().zip(centre).map(|(value, centre)| value - centre));
     }
     Ok(outputs)
+}
+
+/// Scratch space that parallel tasks borrow, so that a later round finds its memory in place.
+#[derive(Debug, Default)]
+pub struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T: Default> Spares<T> {
+    /// Runs `work` on a spare that no other task has, or on a new one.
+    pub fn with<R>(&self, work: impl FnOnce(&mut T) -> R) -> R {
+        let spares = || self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut spare = spares().pop().unwrap_or_default();
+        let result = work(&mut spare);
+        spares().push(spare);
+        result
+    }
 }

@@ -3,7 +3,7 @@ use realfft::RealFftPlanner;
 
 use crate::error::{Error, Result, enough, transform_len};
 use crate::signal::Signal;
-use crate::stats::{mean, peak_about};
+use crate::stats::mean_and_peak;
 
 /// Cepstral pre-whitening: keeps the phase of every frequency and gives each the same magnitude.
 ///
@@ -23,11 +23,8 @@ use crate::stats::{mean, peak_about};
 /// ```
 pub fn prewhiten(signal: &Signal) -> Result<Signal> {
     let len = transform_len(enough(signal.samples().len(), 2)?)?;
-    let centre = mean(signal.samples());
-    let peak = peak_about(signal.samples(), centre).max(f64::MIN_POSITIVE);
-    if !(centre + peak).is_finite() {
-        return Err(Error::Overflow);
-    }
+    let (centre, peak) = mean_and_peak(signal.samples())?;
+    let peak = peak.max(f64::MIN_POSITIVE);
     let mut samples: Vec<f64> = signal.samples().iter().map(|x| (x - centre) / peak).collect();
     let mut planner = RealFftPlanner::new();
     let mut bins = vec![Complex64::ZERO; len / 2 + 1];

@@ -1,17 +1,16 @@
-//! From a segment to its spectrum, and from a band of that to its squared envelope.
+//! From a band of a spectrum to its squared envelope, and to the spectrum of that.
 
 use std::f64::consts::{PI, TAU};
 use std::sync::Arc;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use num_complex::{Complex32, Complex64};
-use realfft::RealToComplex;
 use rustfft::Fft;
 
-use crate::error::{Result, blame};
-use crate::fft::{complex_forward, fast_len, real_forward, room};
+use crate::fft::{Buffers, complex_forward, fast_len, room};
 use crate::kernels::{conjugate, squares, unpack};
-use crate::stats::{mean, peak_about, sum_by};
+use crate::stats::sum_by;
+use crate::transform::Transform;
 
 /// The equivalent noise bandwidth of a Hann taper, in bins. It is also the factor by which the
 /// taper raises a squared envelope's mean square over its squared mean.
@@ -20,74 +19,20 @@ pub(crate) const HANN_WIDTH: f64 = 1.5;
 /// Bins of an envelope's spectrum that its mean takes up, under the taper.
 pub(crate) const MEAN_BINS: usize = 2;
 
-#[derive(Debug, Clone, Default)]
-pub(crate) struct Buffers {
-    real: Vec<f32>,
-    complex: Vec<Complex32>,
-    fft: Vec<Complex32>,
-}
-
-/// Transforms segments of one length under a sine taper. Squaring turns that into a Hann taper on
-/// every envelope, so no band needs a taper or a mean removed.
-#[derive(Clone)]
-pub(crate) struct Transform {
-    taper: Arc<[f32]>,
-    fft: Arc<dyn RealToComplex<f32>>,
-}
+/// A band gives up as much as one part in this many, at its top, if that fits it to a shorter FFT.
+const TRIMMED: usize = 16;
 
 impl Transform {
-    pub(crate) fn new(len: usize) -> Self {
+    /// Plans under a sine taper. Squaring turns that into a Hann taper on every envelope, so no
+    /// band needs a taper or a mean removed.
+    pub(crate) fn for_envelopes(len: usize) -> Self {
         let step = PI / len as f64;
-        let taper = phasors(step, step / 2.0, len, |phasor| phasor.im);
-        Self { taper, fft: real_forward(fast_len(len)) }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.taper.len()
-    }
-
-    /// The length after padding with zeros.
-    pub(crate) fn size(&self) -> usize {
-        self.fft.len()
-    }
-
-    /// Bins to one cycle per segment.
-    pub(crate) fn padding(&self) -> f64 {
-        self.size() as f64 / self.len() as f64
+        Self::new(phasors(step, step / 2.0, len, |phasor| phasor.im), fast_len(len))
     }
 
     /// The kurtosis of a band, less that of Gaussian noise, from its [`Demodulator::peakedness`].
     pub(crate) fn excess_kurtosis(&self, peakedness: f64) -> f64 {
         peakedness / (HANN_WIDTH * self.padding()) - 2.0
-    }
-
-    /// Fills `bins` with the spectrum of the segment at unit scale, from 0 Hz up to but without
-    /// half the rate. Returns `false`, and does nothing, if the segment is constant.
-    pub(crate) fn run(
-        &self,
-        segment: &[f64],
-        buffers: &mut Buffers,
-        bins: &mut Vec<Complex32>,
-    ) -> Result<bool> {
-        let centre = mean(segment);
-        let peak = peak_about(segment, centre);
-        if !(centre + peak).is_finite() {
-            return Err(blame(segment));
-        }
-        if peak < f64::MIN_POSITIVE {
-            return Ok(false);
-        }
-        let unit = peak.recip() / (self.len() as f64).sqrt();
-        let padded = room(&mut buffers.real, self.size());
-        for ((out, sample), weight) in padded.iter_mut().zip(segment).zip(&*self.taper) {
-            *out = ((sample - centre) * unit) as f32 * weight;
-        }
-        padded[self.len()..].fill(0.0);
-        bins.resize(self.size() / 2 + 1, Complex32::ZERO);
-        let scratch = room(&mut buffers.fft, self.fft.get_scratch_len());
-        self.fft.process_with_scratch(padded, bins, scratch).expect("the plan sized the buffers");
-        bins.pop();
-        Ok(true)
     }
 }
 
@@ -105,7 +50,7 @@ impl Demodulator {
     /// Plans for bands of `width` bins, with `reach` bins of the envelope's spectrum free of
     /// aliases. `reach` is at most `width`.
     pub(crate) fn new(width: usize, reach: usize) -> Self {
-        let size = fast_len(width + reach);
+        let size = fast_len(if reach <= width / TRIMMED { width } else { width + reach });
         let twiddles = phasors(-TAU / size as f64, -PI / 2.0, reach, |phasor| phasor);
         Self { to_time: complex_forward(size), to_lines: complex_forward(size / 2), twiddles }
     }
@@ -117,6 +62,7 @@ impl Demodulator {
     /// Leaves the band's squared envelope in `buffers`.
     pub(crate) fn envelope(&self, band: &[Complex32], buffers: &mut Buffers) {
         let shifted = room(&mut buffers.complex, self.to_time.len());
+        let band = &band[..band.len().min(shifted.len() - self.reach())];
         // The forward transform of the conjugate has the magnitudes of the inverse.
         conjugate(band, &mut shifted[..band.len()]);
         shifted[band.len()..].fill(Complex32::ZERO);
@@ -125,8 +71,8 @@ impl Demodulator {
     }
 
     /// The mean square of the squared envelope over its squared mean. `None` for an empty band.
-    pub(crate) fn peakedness(&self, buffers: &Buffers) -> Option<f64> {
-        let envelope: &[f32] = cast_slice(&buffers.complex[..self.to_lines.len()]);
+    pub(crate) fn peakedness(&self, buffers: &mut Buffers) -> Option<f64> {
+        let envelope: &[f32] = cast_slice(room(&mut buffers.complex, self.to_lines.len()));
         let first = sum_by(envelope, f64::from);
         let second = sum_by(envelope, |value| f64::from(value).powi(2));
         (second > 1e-30).then(|| envelope.len() as f64 * second / (first * first))
@@ -135,7 +81,7 @@ impl Demodulator {
     /// Turns the squared envelope into its spectrum: the square of each line's amplitude over the
     /// envelope's mean. The mean's own bins are 0. `out` is no longer than the reach.
     pub(crate) fn spectrum(&self, buffers: &mut Buffers, out: &mut [f32]) {
-        let pairs = &mut buffers.complex[..self.to_lines.len()];
+        let pairs = room(&mut buffers.complex, self.to_lines.len());
         let packed = run(&*self.to_lines, pairs, &mut buffers.fft);
         let total = packed[0].re + packed[0].im;
         let scale = if total > 1e-30 { total.recip() } else { 0.0 };

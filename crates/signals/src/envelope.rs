@@ -1,7 +1,9 @@
-use crate::demodulate::{Buffers, Demodulator, Transform};
+use crate::demodulate::Demodulator;
 use crate::error::{Result, enough, require, transform_len};
+use crate::fft::Buffers;
 use crate::signal::Signal;
 use crate::spectrum::{Band, Spectrum};
+use crate::transform::Transform;
 
 /// The spectrum of the squared envelope of one band, which shows how often impacts ring it.
 ///
@@ -24,12 +26,12 @@ pub fn squared_envelope_spectrum(signal: &Signal, band: Band) -> Result<Spectrum
     let Band { low, high } = band;
     require(high <= signal.rate() / 2.0, "the band's top", high, "at most half the rate")?;
     require(low >= 0.0 && low < high, "the band's bottom", low, "from 0 Hz to below its top")?;
-    let transform = Transform::new(transform_len(enough(signal.samples().len(), 16)?)?);
+    let transform = Transform::for_envelopes(transform_len(enough(signal.samples().len(), 16)?)?);
     let bin = |hertz: f64| (hertz / signal.rate() * transform.size() as f64).round() as usize;
     let range = bin(low)..bin(high);
     let (mut buffers, mut bins) = (Buffers::default(), Vec::new());
     let mut power = vec![0.0; range.len()];
-    if transform.run(signal.samples(), &mut buffers, &mut bins)? {
+    if let Some((bins, _)) = transform.run(signal.samples(), &mut buffers, &mut bins)? {
         let demodulator = Demodulator::new(range.len(), range.len());
         demodulator.envelope(&bins[range], &mut buffers);
         demodulator.spectrum(&mut buffers, &mut power);

@@ -1,5 +1,5 @@
-use crate::error::{Result, blame, enough};
-use crate::stats::{mean, peak_about, sum_by};
+use crate::error::{Result, enough};
+use crate::stats::{mean_and_peak, peak_about, sum_by};
 
 /// The usual time-domain condition indicators, all taken about the mean.
 ///
@@ -43,11 +43,7 @@ impl Indicators {
     /// Measures one or more finite samples.
     pub fn of(samples: &[f64]) -> Result<Self> {
         let count = enough(samples.len(), 1)? as f64;
-        let mean = mean(samples);
-        let peak = peak_about(samples, mean);
-        if !(mean.abs() + 2.0 * peak).is_finite() {
-            return Err(blame(samples));
-        }
+        let (mean, peak) = mean_and_peak(samples)?;
         if peak < f64::MIN_POSITIVE {
             return Ok(Self { mean, ..Self::default() });
         }

@@ -1,7 +1,9 @@
-use crate::demodulate::{Buffers, Demodulator, Transform};
+use crate::demodulate::Demodulator;
 use crate::error::{Result, enough};
+use crate::fft::Buffers;
 use crate::signal::Signal;
 use crate::spectrum::Band;
+use crate::transform::Transform;
 use crate::window::spread_starts;
 
 /// The longest stretch that is transformed at once.
@@ -36,7 +38,7 @@ impl Kurtogram {
     /// 128 samples or more. A constant signal gives zeros.
     pub fn new(signal: &Signal, max_bands: usize) -> Result<Self> {
         let total = enough(signal.samples().len(), 2 * MIN_WIDTH)?;
-        let transform = Transform::new(total.min(SEGMENT));
+        let transform = Transform::for_envelopes(total.min(SEGMENT));
         let (len, half) = (transform.len(), transform.size() / 2);
         let finest = max_bands.clamp(1, len / 2 / MIN_WIDTH);
         let in_tree = |bands: &usize| matches!(bands >> bands.trailing_zeros(), 1 | 3);
@@ -47,15 +49,16 @@ impl Kurtogram {
         let (mut buffers, mut bins) = (Buffers::default(), Vec::new());
         let mut segments = 0.0;
         for start in spread_starts(total, len, total.div_ceil(len)) {
-            if !transform.run(&signal.samples()[start..][..len], &mut buffers, &mut bins)? {
+            let segment = &signal.samples()[start..][..len];
+            let Some((bins, _)) = transform.run(segment, &mut buffers, &mut bins)? else {
                 continue;
-            }
+            };
             segments += 1.0;
             for (row, plan) in rows.iter_mut().zip(&plans) {
                 let bands = row.len();
                 for (index, value) in row.iter_mut().enumerate() {
                     plan.envelope(&bins[index * half / bands..][..half / bands], &mut buffers);
-                    let found = plan.peakedness(&buffers).map(|p| transform.excess_kurtosis(p));
+                    let found = plan.peakedness(&mut buffers).map(|p| transform.excess_kurtosis(p));
                     *value += (found.unwrap_or(0.0) - *value) / segments;
                 }
             }

@@ -17,6 +17,7 @@ pub mod simulate;
 mod spectrum;
 mod stats;
 mod survey;
+mod transform;
 mod welch;
 mod window;
 

@@ -1,12 +1,13 @@
 use std::f64::consts::TAU;
 use std::fmt;
-use std::sync::Arc;
 
-use num_complex::Complex64;
-use realfft::{RealFftPlanner, RealToComplex};
+use fearless_simd::{Level, dispatch};
+use num_complex::Complex32;
 
-use crate::error::{Error, Result, blame, same_len, transform_len};
-use crate::stats::{mean, peak_about, sum_by};
+use crate::error::{Result, same_len, transform_len};
+use crate::fft::{Buffers, room};
+use crate::kernels::squares;
+use crate::transform::Transform;
 
 /// A range of frequencies.
 #[derive(Debug, Clone, Copy, PartialEq, Default)]
@@ -68,14 +69,14 @@ impl Taper {
 ///
 /// The mean is removed and the taper `w` applied; bin `k` is then `2 |X[k]| / sum(w)`, so that a
 /// sinusoid of amplitude `a` on a bin reads `a`. Bin `k` lies at `k * rate / len` Hz. A window
-/// costs one real FFT.
+/// costs one real FFT, in `f32` at unit scale: each bin is within 1e-6 of the window's peak.
 ///
 /// ```
 /// use signals::{MagnitudeSpectrum, Taper};
 ///
 /// let tone: Vec<f64> = (0..64).map(|i| 3.0 * (std::f64::consts::PI * i as f64 / 4.0).sin()).collect();
 /// let spectrum = MagnitudeSpectrum::new(64, Taper::Hann)?.compute(&tone)?;
-/// assert!((spectrum[8] - 3.0).abs() < 1e-12);
+/// assert!((spectrum[8] - 3.0).abs() < 1e-6);
 /// # Ok::<(), signals::Error>(())
 /// ```
 #[derive(Clone)]
@@ -83,31 +84,29 @@ impl Taper {
 #[cfg_attr(feature = "serde", serde(into = "Settings", try_from = "Settings"))]
 pub struct MagnitudeSpectrum {
     taper: Taper,
-    /// The taper, scaled to give amplitudes.
-    weights: Arc<[f64]>,
-    fft: Arc<dyn RealToComplex<f64>>,
+    transform: Transform,
+    /// What turns the transform's bins into amplitudes.
+    gain: f64,
 }
 
 /// Working memory for [`MagnitudeSpectrum::compute_into`]. One serves plans of any length.
 #[derive(Debug, Clone, Default)]
 pub struct SpectrumScratch {
-    tapered: Vec<f64>,
-    bins: Vec<Complex64>,
-    fft: Vec<Complex64>,
+    buffers: Buffers,
+    bins: Vec<Complex32>,
 }
 
 impl MagnitudeSpectrum {
     /// Plans for windows of `len` samples, from 2 to 2^24.
     pub fn new(len: usize, taper: Taper) -> Result<Self> {
-        let fft = RealFftPlanner::new().plan_fft_forward(transform_len(len)?);
-        let weights: Vec<f64> = taper.weights(len).collect();
-        let scale = 2.0 / sum_by(&weights, |weight| weight);
-        Ok(Self { taper, weights: weights.iter().map(|weight| weight * scale).collect(), fft })
+        let weights: Vec<f32> = taper.weights(transform_len(len)?).map(|w| w as f32).collect();
+        let gain = 2.0 * (len as f64).sqrt() / weights.iter().copied().map(f64::from).sum::<f64>();
+        Ok(Self { taper, transform: Transform::new(weights.into(), len), gain })
     }
 
     /// The samples in a window.
     pub fn window_len(&self) -> usize {
-        self.weights.len()
+        self.transform.len()
     }
 
     /// The values in a spectrum: `len / 2 + 1`, from 0 Hz to half the rate.
@@ -131,22 +130,16 @@ impl MagnitudeSpectrum {
     ) -> Result<()> {
         same_len("the window", window.len(), self.window_len())?;
         same_len("the output", out.len(), self.bins())?;
-        let centre = mean(window);
-        // Working at unit scale keeps the squares below from overflowing or vanishing.
-        let peak = peak_about(window, centre).max(f64::MIN_POSITIVE);
-        if !(centre + 4.0 * peak).is_finite() {
-            return Err(blame(window));
-        }
-        let SpectrumScratch { tapered, bins, fft } = scratch;
-        let unit = peak.recip();
-        tapered.clear();
-        tapered.extend(window.iter().zip(&*self.weights).map(|(x, w)| (x - centre) * unit * w));
-        bins.resize(self.bins(), Complex64::ZERO);
-        fft.resize(self.fft.get_scratch_len(), Complex64::ZERO);
-        self.fft.process_with_scratch(tapered, bins, fft).map_err(|_| Error::Overflow)?;
-        for (out, bin) in out.iter_mut().zip(bins) {
-            *out = peak * bin.norm_sqr().sqrt();
-        }
+        let SpectrumScratch { buffers, bins } = scratch;
+        let Some((bins, peak)) = self.transform.run(window, buffers, bins)? else {
+            out.fill(0.0);
+            return Ok(());
+        };
+        let (power, gain) = (room(&mut buffers.real, bins.len()), self.gain * peak);
+        squares(bins, power);
+        dispatch!(Level::new(), _ => for (out, power) in out.iter_mut().zip(&*power) {
+            *out = gain * f64::from(power.sqrt());
+        });
         // These two bins have no mirror image to fold in.
         out[0] /= 2.0;
         if window.len().is_multiple_of(2) {
@@ -185,7 +178,7 @@ impl From<MagnitudeSpectrum> for Settings {
 
 #[cfg(feature = "serde")]
 impl TryFrom<Settings> for MagnitudeSpectrum {
-    type Error = Error;
+    type Error = crate::Error;
 
     fn try_from(settings: Settings) -> Result<Self> {
         Self::new(settings.len, settings.taper)

@@ -1,13 +1,20 @@
+use fearless_simd::{Level, dispatch, f64x8, prelude::*};
+
+use crate::error::{Result, blame};
+
 /// The sum of `term` over the values, in eight independent lanes so that it vectorises.
 #[inline(always)]
 pub(crate) fn sum_by<T: Copy>(values: &[T], term: impl Fn(T) -> f64) -> f64 {
     let (chunks, rest) = values.as_chunks::<8>();
-    let mut lanes = [0.0; 8];
-    for chunk in chunks {
-        for (lane, &value) in lanes.iter_mut().zip(chunk) {
-            *lane += term(value);
+    let lanes = dispatch!(Level::new(), _ => {
+        let mut lanes = [0.0; 8];
+        for chunk in chunks {
+            for (lane, &value) in lanes.iter_mut().zip(chunk) {
+                *lane += term(value);
+            }
         }
-    }
+        lanes
+    });
     lanes.iter().sum::<f64>() + rest.iter().map(|&value| term(value)).sum::<f64>()
 }
 
@@ -26,14 +33,21 @@ pub(crate) fn mean(values: &[f64]) -> f64 {
 /// The largest distance of a value from `centre`.
 pub(crate) fn peak_about(values: &[f64], centre: f64) -> f64 {
     let (chunks, rest) = values.as_chunks::<8>();
-    let mut lanes = [0.0; 8];
-    for chunk in chunks {
-        for (lane, &value) in lanes.iter_mut().zip(chunk) {
-            let distance = (value - centre).abs();
-            *lane = if distance > *lane { distance } else { *lane };
+    let peak = dispatch!(Level::new(), simd => {
+        let mut peaks = f64x8::splat(simd, 0.0);
+        for chunk in chunks {
+            peaks = peaks.max((f64x8::load_array_ref(simd, chunk) - centre).abs());
         }
-    }
-    rest.iter().map(|value| (value - centre).abs()).chain(lanes).fold(0.0, f64::max)
+        peaks.reduce_max()
+    });
+    rest.iter().map(|value| (value - centre).abs()).fold(peak, f64::max)
+}
+
+/// The mean and the largest distance from it, if they leave room for a few such distances more.
+pub(crate) fn mean_and_peak(values: &[f64]) -> Result<(f64, f64)> {
+    let centre = mean(values);
+    let peak = peak_about(values, centre);
+    if (centre.abs() + 4.0 * peak).is_finite() { Ok((centre, peak)) } else { Err(blame(values)) }
 }
 
 /// The root mean square of the distances from `centre`.

@@ -5,15 +5,11 @@ mod outcome;
 mod search;
 
 use serde::{Deserialize, Serialize};
-use signals::{Element, Error, FaultOrders, Kurtogram, Signal, Survey};
+use signals::{Element, Error, FaultOrders, Signal, Survey};
 
 use self::decide::{Decision, STRUCK, decide, part, strongest};
 pub use self::outcome::{Diagnosis, Finding, Strengths, Verdict};
 use self::search::{Search, Sighting};
-
-/// The kurtogram is there to be looked at, and this many samples draw it well.
-const KURTOGRAM_SAMPLES: usize = 1 << 15;
-const KURTOGRAM_BANDS: usize = 32;
 
 /// The settings of a diagnosis.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -87,7 +83,6 @@ impl DiagnosisParams {
             second_fault: None,
             strength: strengths(&seen),
             envelope: search.survey.spectrum(band),
-            kurtogram: kurtogram(signal)?,
         };
         match decision {
             Decision::Fault(element) => report_fault(&mut diagnosis, &mut search, seen, element),
@@ -166,13 +161,4 @@ fn report_fault(
 fn strengths(seen: &[Sighting; 4]) -> Strengths {
     let [outer, inner, ball, cage] = seen.map(|seen| seen.comb.strength);
     Strengths { outer, inner, ball, cage }
-}
-
-fn kurtogram(signal: &Signal) -> Result<Kurtogram, Error> {
-    let len = signal.samples().len().min(KURTOGRAM_SAMPLES);
-    let middle = &signal.samples()[(signal.samples().len() - len) / 2..][..len];
-    match Kurtogram::new(&Signal::new(middle.to_vec(), signal.rate())?, KURTOGRAM_BANDS) {
-        Err(Error::TooShort { .. }) => Ok(Kurtogram::default()),
-        found => found,
-    }
 }

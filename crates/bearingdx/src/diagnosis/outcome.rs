@@ -1,7 +1,7 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use signals::{Band, Comb, Element, Kurtogram, Line, Spectrum};
+use signals::{Band, Comb, Element, Line, Spectrum};
 
 /// What a recording says about a bearing.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -126,7 +126,4 @@ pub struct Diagnosis {
     /// The squared envelope spectrum of `band` after whitening, in depth of modulation.
     #[serde(skip)]
     pub envelope: Spectrum,
-    /// The kurtogram of the recording's middle 32,768 samples. It has no rows under 128 samples.
-    #[serde(skip)]
-    pub kurtogram: Kurtogram,
 }

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use bearingdx_core::{Chain, Compose, Control, Fit, TrainingSet};
 use serde::{Deserialize, Serialize};
 use sparse_coding::{Order, Pooling, SiKsvdParams, SparseFeatures, SparseFeaturesParams};
-use svm_opt::{ClassWeights, SvcParams, TunedSvc, TunedSvcParams};
+use svm_opt::{ClassWeights, Solver, SvcParams, TunedSvc, TunedSvcParams};
 
 use super::Preset;
 use crate::{Length, OnSamples, Result, Window, Windowing};
@@ -40,7 +40,8 @@ impl Default for SiksvdSvm {
     /// Short atoms, which take in one ring of a resonance and not the spacing of the impacts, and
     /// so carry over to other loads and speeds.
     fn default() -> Self {
-        let svc = SvcParams { weights: ClassWeights::Balanced, ..Default::default() };
+        let paper = Self::paper();
+        let svc = SvcParams { weights: ClassWeights::Balanced, ..paper.svm.svc };
         Self {
             atoms: 8,
             atom_length: Length::Seconds(0.0027),
@@ -54,7 +55,7 @@ impl Default for SiksvdSvm {
                 log2_gamma: [-10.0, 4.0],
                 ..Default::default()
             },
-            ..Self::paper()
+            ..paper
         }
     }
 }
@@ -62,6 +63,9 @@ impl Default for SiksvdSvm {
 impl SiksvdSvm {
     /// The paper's settings, with L1 features and the grid.
     pub fn paper() -> Self {
+        // Room for the search to share its kernels among 100 classes. It takes only what it needs.
+        let solver = Solver { cache_mb: 1024, ..Default::default() };
+        let svc = SvcParams { solver, ..Default::default() };
         Self {
             atoms: 4,
             atom_length: Length::Samples(256),
@@ -71,7 +75,7 @@ impl SiksvdSvm {
             order: Order::Pooled,
             pooling: Pooling::L1,
             windows: Windowing::samples(2048),
-            svm: TunedSvcParams::default(),
+            svm: TunedSvcParams { svc, ..Default::default() },
         }
     }
 

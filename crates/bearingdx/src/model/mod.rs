@@ -50,7 +50,7 @@ pub struct About {
     pub uses_shaft: bool,
 }
 
-impl<C> Model<C> {
+impl<C: Send> Model<C> {
     /// Trains on windows spread over all of a data set, with seed 0.
     pub fn train(dataset: &Dataset, method: &impl Method<Classifier = C>) -> Result<Self> {
         Self::train_with(dataset, method, 0, &Control::default())
@@ -120,12 +120,15 @@ impl<C> Model<C> {
                 && data.classes() > 1
                 && windows.iter().all(|window| window.shaft.is_some()),
         };
-        let familiar = Familiar::fit(&data, method.telling_scores())?;
-        let classifier =
-            (data.classes() > 1).then(|| method.fit(&data, seed, control)).transpose()?;
-        Ok(Self { about, familiar, classifier })
+        let (classifier, familiar) = rayon::join(
+            || (data.classes() > 1).then(|| method.fit(&data, seed, control)).transpose(),
+            || Familiar::fit(&data, method.telling_scores()),
+        );
+        Ok(Self { about, familiar: familiar?, classifier: classifier? })
     }
+}
 
+impl<C> Model<C> {
     /// How the model was made, and what it takes.
     pub fn about(&self) -> &About {
         &self.about

@@ -6,7 +6,7 @@ use bearingdx::diagnosis::DiagnosisParams;
 use super::each::Results;
 use crate::console::{Console, table};
 use crate::options::{Inputs, Usage, protect};
-use crate::report::{self, Waveform};
+use crate::report::{self, Sketch};
 
 const NO_SPEED: &str = "the shaft's speed is needed: set --rpm, or the manifest's rpm column";
 const NO_BEARING: &str = "the bearing is needed: set --bearing, --geometry or --orders, or the manifest's bearing column";
@@ -55,14 +55,15 @@ impl Args {
             if self.report.is_none() {
                 diagnosis.envelope.values = Vec::new();
             }
-            Ok((diagnosis, self.report.as_ref().map(|_| (orders, Waveform::of(&signal)))))
+            let sketch = self.report.as_ref().map(|_| Sketch::of(&signal)).transpose()?;
+            Ok((diagnosis, sketch.map(|sketch| (orders, sketch))))
         });
 
         if let Some(path) = self.report.as_ref().filter(|_| results.done().next().is_some()) {
             let rows = results.done().filter_map(|(entry, (diagnosis, drawn))| {
                 drawn
                     .as_ref()
-                    .map(|(orders, waveform)| (entry.file.as_str(), *orders, diagnosis, waveform))
+                    .map(|(orders, sketch)| (entry.file.as_str(), *orders, diagnosis, sketch))
             });
             let failures = results
                 .rows

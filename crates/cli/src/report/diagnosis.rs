@@ -3,7 +3,7 @@ use std::path::Path;
 use anyhow::Result;
 use bearingdx::Signal;
 use bearingdx::diagnosis::{Diagnosis, Finding};
-use bearingdx::signals::{Element, FaultOrders};
+use bearingdx::signals::{Element, FaultOrders, Kurtogram};
 use maud::{Markup, html};
 
 use super::chart::{Chart, Series, WIDE};
@@ -13,23 +13,37 @@ use super::write_page;
 const DETAILED: usize = 12;
 /// Columns that a waveform is drawn in.
 const COLUMNS: usize = 900;
+/// This many samples, from the middle, draw a kurtogram well.
+const KURTOGRAM_SAMPLES: usize = 1 << 15;
+const KURTOGRAM_BANDS: usize = 32;
 
-/// As much of a signal as a chart can show: the lowest and highest value in each column of pixels.
-pub(crate) struct Waveform(Vec<(f64, f64)>);
+/// As much of a signal as the charts show, so that a report does not hold every recording.
+pub(crate) struct Sketch {
+    /// The lowest and highest value in each column of pixels.
+    waveform: Vec<(f64, f64)>,
+    /// Empty if the signal is too short for one.
+    kurtogram: Kurtogram,
+}
 
-impl Waveform {
-    pub(crate) fn of(signal: &Signal) -> Self {
-        let step = signal.samples().len().div_ceil(COLUMNS).max(1);
+impl Sketch {
+    pub(crate) fn of(signal: &Signal) -> Result<Self> {
+        let (samples, rate) = (signal.samples(), signal.rate());
+        let step = samples.len().div_ceil(COLUMNS).max(1);
         let extremes = |(column, values): (usize, &[f64])| {
-            let time = (column * step) as f64 / signal.rate();
+            let time = (column * step) as f64 / rate;
             [f64::min, f64::max].map(|pick| (time, values.iter().copied().fold(values[0], pick)))
         };
-        Self(signal.samples().chunks(step).enumerate().flat_map(extremes).collect())
+        let len = samples.len().min(KURTOGRAM_SAMPLES);
+        let middle = Signal::new(samples[(samples.len() - len) / 2..][..len].to_vec(), rate)?;
+        Ok(Self {
+            waveform: samples.chunks(step).enumerate().flat_map(extremes).collect(),
+            kurtogram: Kurtogram::new(&middle, KURTOGRAM_BANDS).unwrap_or_default(),
+        })
     }
 }
 
-/// A recording's name, bearing, diagnosis and waveform.
-pub(crate) type Row<'a> = (&'a str, FaultOrders, &'a Diagnosis, &'a Waveform);
+/// A recording's name, bearing, diagnosis and sketch.
+pub(crate) type Row<'a> = (&'a str, FaultOrders, &'a Diagnosis, &'a Sketch);
 
 pub(crate) fn diagnosis(path: &Path, rows: &[Row<'_>], failures: &[String]) -> Result<()> {
     let strongest = |row: &Row<'_>| {
@@ -67,7 +81,7 @@ fn verdict(diagnosis: &Diagnosis) -> Markup {
     html! { span class={ "verdict " (diagnosis.verdict) } { (diagnosis.verdict) } }
 }
 
-fn details(&(file, orders, diagnosis, waveform): &Row<'_>) -> Result<Markup> {
+fn details(&(file, orders, diagnosis, sketch): &Row<'_>) -> Result<Markup> {
     let turn = diagnosis.rpm / 60.0;
     let reach = 3.3 * orders.fastest();
     let spectrum = diagnosis
@@ -94,8 +108,8 @@ fn details(&(file, orders, diagnosis, waveform): &Row<'_>) -> Result<Markup> {
     );
 
     let mut cells = Vec::new();
-    for (level, row) in (0..).map(f64::from).zip(&diagnosis.kurtogram.rows) {
-        let width = diagnosis.kurtogram.top / row.len() as f64;
+    for (level, row) in (0..).map(f64::from).zip(&sketch.kurtogram.rows) {
+        let width = sketch.kurtogram.top / row.len() as f64;
         cells.extend(
             (0..).map(f64::from).zip(row).map(|(band, &value)| {
                 (band * width..(band + 1.0) * width, level..level + 1.0, value)
@@ -117,7 +131,7 @@ fn details(&(file, orders, diagnosis, waveform): &Row<'_>) -> Result<Markup> {
                 (finding(fault)) @if let Some(second) = &diagnosis.second_fault { (finding(second)) }
             }
         }
-        (Chart { caption: "Waveform", axes: ["Time (s)", "Value (file's unit)"], size: (WIDE.0, 170) }.lines(&[Series::line("", waveform.0.iter().copied())])?)
+        (Chart { caption: "Waveform", axes: ["Time (s)", "Value (file's unit)"], size: (WIDE.0, 170) }.lines(&[Series::line("", sketch.waveform.iter().copied())])?)
         (Chart { caption: "Kurtogram", axes: ["Frequency (Hz)", "Level (finer bands)"], size: (WIDE.0, 190) }.heat("Spectral kurtosis", &cells)?)
         (Chart { caption: &caption, axes: ["Frequency (shaft orders)", "Depth of modulation"], size: WIDE }.lines(&envelope)?)
     })

@@ -9,7 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub(crate) use diagnosis::{Waveform, diagnosis};
+pub(crate) use diagnosis::{Sketch, diagnosis};
 pub(crate) use model::{evaluation, training};
 
 const STYLE: &str = "\

@@ -3,14 +3,12 @@ use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
 use faer::linalg::householder;
 use faer::linalg::matmul::triangular;
-use faer::linalg::matmul::triangular::BlockStructure::{
-    Rectangular, TriangularLower, TriangularUpper,
-};
-use faer::{Accum, Col, Conj, Mat, MatMut, MatRef, Par};
+use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularUpper};
+use faer::{Accum, Col, Conj, Mat, MatMut, MatRef, Par, concat};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use nalgebra::DMatrix;
 
-use super::by_blocks;
+use super::{add_lower, by_blocks};
 use crate::{Error, Result, check, simd};
 
 /// Reflections that are applied to the rest of the matrix together.
@@ -113,27 +111,15 @@ fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Col<f64>, Mat<f64>) {
         let next = first + width;
         let [v, w] = [&vs, &ws]
             .map(|all| MatRef::from_column_major_slice(&all[..size * width], size, width));
-        let mut rest = MatMut::from_column_major_slice_mut(matrix, size, size).submatrix_mut(
+        let rest = MatMut::from_column_major_slice_mut(matrix, size, size).submatrix_mut(
             next,
             next,
             size - next,
             size - next,
         );
-        for (left, right) in [(v, w), (w, v)]
-            .map(|(a, b)| (a.subrows(next, size - next), b.subrows(next, size - next)))
-        {
-            triangular::matmul(
-                rest.as_mut(),
-                TriangularLower,
-                Accum::Add,
-                left,
-                Rectangular,
-                right.transpose(),
-                Rectangular,
-                -1.0,
-                Par::Seq,
-            );
-        }
+        let [v_rest, w_rest] = [v, w].map(|all| all.subrows(next, size - next));
+        let (left, right) = (concat![[v_rest, w_rest]], concat![[w_rest, v_rest]]);
+        add_lower(rest, left.as_ref(), right.transpose(), -1.0);
         let mut factor = factors.as_mut().submatrix_mut(0, first, width, width);
         triangular::matmul(
             factor.as_mut(),

@@ -5,8 +5,6 @@
 
 mod eigen;
 
-use std::ops::Range;
-
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
 use faer::linalg::matmul;
@@ -21,6 +19,8 @@ use crate::{Error, Result, check};
 
 /// Columns of a result that one task computes.
 const COLUMNS: usize = 128;
+/// Samples that are added to a scatter matrix together. A power of two would crowd the cache's sets.
+const TERMS: usize = 408;
 
 /// One side of a product.
 #[derive(Debug, Clone, Copy)]
@@ -60,57 +60,71 @@ pub fn product(a: Factor<'_>, b: Factor<'_>) -> Result<DMatrix<f64>> {
 /// The symmetric product `a' a`, at about half the cost of [`product`].
 pub fn gram(a: Factor<'_>) -> DMatrix<f64> {
     let a = a.view();
-    symmetric(sum_in_parts(a.ncols(), a.nrows(), |rows, sum| {
-        add_gram(a.subrows(rows.start, rows.len()), sum)
-    }))
+    let mut sum = DMatrix::zeros(a.ncols(), a.ncols());
+    add_lower(view_mut(&mut sum), a.transpose(), a, 1.0);
+    symmetric(sum)
 }
 
 /// The sum of `(x - centre) (x - centre)'` over the samples, without a centred copy of them.
 pub fn scatter(samples: &[&[f64]], centre: &[f64]) -> Result<DMatrix<f64>> {
     samples.iter().try_for_each(|sample| check::size("a sample", sample.len(), centre.len()))?;
-    Ok(symmetric(sum_in_parts(centre.len(), samples.len(), |part, sum| {
-        let mut centred = Vec::new();
-        for samples in samples[part].chunks(512) {
-            centred.clear();
-            samples
-                .iter()
-                .for_each(|sample| centred.extend(sample.iter().zip(centre).map(|(x, c)| x - c)));
-            add_gram(MatRef::from_row_major_slice(&centred, samples.len(), centre.len()), sum);
-        }
-    })))
+    let (mut sum, mut centred) = (DMatrix::zeros(centre.len(), centre.len()), Vec::new());
+    for samples in samples.chunks(TERMS) {
+        // With a feature to a column, the product is a fifth faster.
+        centred.resize(samples.len() * centre.len(), 0.0);
+        centred.par_chunks_mut(8 * samples.len()).enumerate().for_each(|(group, columns)| {
+            for (row, sample) in samples.iter().enumerate() {
+                let entries = columns[row..].iter_mut().step_by(samples.len());
+                let values = sample[8 * group..].iter().zip(&centre[8 * group..]);
+                entries.zip(values).for_each(|(entry, (value, centre))| *entry = value - centre);
+            }
+        });
+        let a = MatRef::from_column_major_slice(&centred, samples.len(), centre.len());
+        add_lower(view_mut(&mut sum), a.transpose(), a, 1.0);
+    }
+    Ok(symmetric(sum))
 }
 
-/// Adds `a' a` to the lower triangle of `sum`.
-fn add_gram(a: MatRef<'_, f64>, sum: &mut DMatrix<f64>) {
-    let sum = MatMut::from_column_major_slice_mut(sum.as_mut_slice(), a.ncols(), a.ncols());
-    matmul::triangular::matmul(
-        sum,
-        TriangularLower,
-        Accum::Add,
-        a.transpose(),
-        Rectangular,
-        a,
-        Rectangular,
-        1.0,
-        Par::Seq,
+/// Adds `factor a b` to the lower triangle of `sum`. A large one is cut in four, for rayon.
+fn add_lower(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, factor: f64) {
+    if sum.nrows() < 2 * COLUMNS {
+        let (lower, whole) = (TriangularLower, Rectangular);
+        return matmul::triangular::matmul(
+            sum,
+            lower,
+            Accum::Add,
+            a,
+            whole,
+            b,
+            whole,
+            factor,
+            Par::Seq,
+        );
+    }
+    // The kernel's tiles divide 24 rows.
+    let half = (sum.nrows() / 2).next_multiple_of(24);
+    let ((top, bottom), (left, right)) = (a.split_at_row(half), b.split_at_col(half));
+    let (first, _, below, second) = sum.split_at_mut(half, half);
+    rayon::join(
+        || matmul::matmul(below, Accum::Add, bottom, left, factor, Par::Seq),
+        || {
+            rayon::join(
+                || add_lower(first, top, left, factor),
+                || add_lower(second, bottom, right, factor),
+            )
+        },
     );
 }
 
-/// A square matrix that is a sum over `terms` terms. A large one is summed in up to four parts,
-/// on rayon.
-fn sum_in_parts(
-    size: usize,
-    terms: usize,
-    add: impl Fn(Range<usize>, &mut DMatrix<f64>) + Sync,
-) -> DMatrix<f64> {
-    let parts = if size < 256 { 1 } else { 1 << (terms / 512).clamp(1, 4).ilog2() };
-    let part = |index: usize| {
-        let mut sum = DMatrix::zeros(size, size);
-        add(index * terms / parts..(index + 1) * terms / parts, &mut sum);
-        sum
-    };
-    let sums: Vec<_> = (0..parts).into_par_iter().map(part).collect();
-    sums.into_iter().reduce(|a, b| a + b).unwrap_or_else(|| DMatrix::zeros(size, size))
+/// Orthonormal columns whose span holds those of `matrix`.
+pub fn orthonormal_basis(matrix: &DMatrix<f64>) -> DMatrix<f64> {
+    let q = Factor::Plain(matrix).view().qr().compute_thin_Q();
+    DMatrix::from_fn(q.nrows(), q.ncols(), |i, j| q[(i, j)])
+}
+
+fn view_mut(matrix: &mut DMatrix<f64>) -> MatMut<'_, f64> {
+    let (rows, columns) = matrix.shape();
+    MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), rows, columns)
 }
 
 fn symmetric(mut lower: DMatrix<f64>) -> DMatrix<f64> {
@@ -131,7 +145,7 @@ impl Cholesky {
         let needs =
             llt::factor::cholesky_in_place_scratch::<f64>(size, Par::Seq, Default::default());
         llt::factor::cholesky_in_place(
-            MatMut::from_column_major_slice_mut(matrix.as_mut_slice(), size, size),
+            view_mut(&mut matrix),
             Default::default(),
             Par::Seq,
             MemStack::new(&mut MemBuffer::new(needs)),
@@ -156,7 +170,7 @@ impl Cholesky {
         let size = self.0.nrows();
         let mut inverse = DMatrix::zeros(size, size);
         llt::inverse::inverse(
-            MatMut::from_column_major_slice_mut(inverse.as_mut_slice(), size, size),
+            view_mut(&mut inverse),
             Factor::Plain(&self.0).view(),
             Par::Seq,
             MemStack::new(&mut MemBuffer::new(llt::inverse::inverse_scratch::<f64>(

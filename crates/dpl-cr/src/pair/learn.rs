@@ -1,5 +1,5 @@
 use bearingdx_core::linalg::Factor::{Plain, Transposed};
-use bearingdx_core::linalg::{Cholesky, gram, product};
+use bearingdx_core::linalg::{Cholesky, orthonormal_basis, product};
 use bearingdx_core::{DMatrix, Projection, Result, Stage, StopReason, random_stream};
 use sparse_coding::DenseDictionary;
 
@@ -33,7 +33,7 @@ impl Problem {
         scatter: &DMatrix<f64>,
         total: &DMatrix<f64>,
     ) -> Result<Self> {
-        let basis = (samples.ncols() < samples.nrows()).then(|| samples.clone().qr().q());
+        let basis = (samples.ncols() < samples.nrows()).then(|| orthonormal_basis(samples));
         let reduce = |matrix: DMatrix<f64>| match &basis {
             Some(basis) => product(Transposed(basis), Plain(&matrix)),
             None => Ok(matrix),
@@ -77,7 +77,7 @@ impl Problem {
     /// The `W` of the best codes for the current pair.
     fn coder(&self) -> Result<DMatrix<f64>> {
         let atoms = &self.synthesis.atoms;
-        let inverse = Cholesky::new(gram(Plain(atoms)), self.tau)?.inverse();
+        let inverse = Cholesky::new(self.synthesis.gram.clone(), self.tau)?.inverse();
         product(Plain(&(atoms + &self.analysis * self.tau)), Plain(&inverse))
     }
 

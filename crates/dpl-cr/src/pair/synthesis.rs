@@ -10,6 +10,8 @@ const TOLERANCE: f64 = 1e-8;
 
 pub(super) struct Synthesis {
     pub(super) atoms: DMatrix<f64>,
+    /// `D' D`
+    pub(super) gram: DMatrix<f64>,
     /// Kept from round to round, as a warm start.
     multipliers: Vec<f64>,
 }
@@ -67,7 +69,7 @@ impl Point {
 
 impl Synthesis {
     pub(super) fn new(atoms: DMatrix<f64>) -> Self {
-        Self { multipliers: vec![0.0; atoms.ncols()], atoms }
+        Self { multipliers: vec![0.0; atoms.ncols()], gram: gram(Plain(&atoms)), atoms }
     }
 
     /// Minimises `|X - D A|^2` given `cross = X A'` and `codes = A A'`, and returns that minimum
@@ -95,10 +97,11 @@ impl Synthesis {
         }
         point.atoms.column_iter_mut().for_each(|mut atom| atom /= atom.norm().max(1.0));
 
-        let misfit = |atoms: &DMatrix<f64>| gram(Plain(atoms)).dot(codes) - 2.0 * atoms.dot(cross);
-        let (old, new) = (misfit(&self.atoms), misfit(&point.atoms));
+        let next = Self { multipliers: point.multipliers, ..Self::new(point.atoms) };
+        let [old, new] =
+            [&*self, &next].map(|one| one.gram.dot(codes) - 2.0 * one.atoms.dot(cross));
         if new <= old {
-            (self.atoms, self.multipliers) = (point.atoms, point.multipliers);
+            *self = next;
         }
         Ok(new.min(old))
     }

@@ -4,8 +4,10 @@ use num_complex::Complex32;
 
 use super::track::Track;
 use super::whiten::Whitener;
-use crate::demodulate::{Buffers, Demodulator, Transform};
+use crate::demodulate::Demodulator;
 use crate::error::Result;
+use crate::fft::Buffers;
+use crate::transform::Transform;
 
 /// Bands of each width, overlapping by half from 0 Hz. A resonance is as wide as a fraction of its
 /// frequency, so narrow bands are needed low down only: the seventh is 2/7 as wide as its centre.
@@ -18,7 +20,7 @@ const MIN_WIDTH: usize = 128;
 /// The plan for the squared envelope spectra of one segment in a tree of bands.
 #[derive(Clone)]
 pub(super) struct Bank {
-    pub(super) transform: Transform,
+    transform: Transform,
     /// Level `l` has bands `1 / 2^l` of the whole range wide.
     levels: Vec<Demodulator>,
 }
@@ -133,9 +135,8 @@ impl Bank {
         out: &mut Tracks,
     ) -> Result<bool> {
         let BankScratch { buffers, bins, whitener } = scratch;
-        if !self.transform.run(segment, buffers, bins)? {
-            return Ok(false);
-        }
+        let Some((bins, _)) = self.transform.run(segment, buffers, bins)? else { return Ok(false) };
+        let bins = &mut bins[..self.transform.size() / 2];
         out.direct.power.clear();
         out.direct.power.extend(bins.iter().take(extent.reach).map(Complex32::norm_sqr));
         out.bands.resize_with(self.bands().count(), BandTracks::default);

@@ -1,10 +1,11 @@
 use std::fmt;
+use std::sync::OnceLock;
 
 use super::bank::{Bank, BankScratch, Extent};
 use super::{Comb, HARMONICS, Survey};
 use crate::bearing::{Element, FaultOrders};
-use crate::demodulate::Transform;
 use crate::error::{Result, positive, same_len, transform_len};
+use crate::transform::Transform;
 
 /// How far from its stated frequency a comb is sought: a few percent of speed, and slip.
 const TOLERANCE: f64 = 0.05;
@@ -45,7 +46,9 @@ const TOLERANCE: f64 = 0.05;
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(into = "Settings", try_from = "Settings"))]
 pub struct OrderEvidence {
-    bank: Bank,
+    transform: Transform,
+    /// Bank `k` reaches `1 / 2^(k + 1)` of the whole range. A shorter reach takes shorter FFTs.
+    banks: [OnceLock<Bank>; 6],
     rate: f64,
 }
 
@@ -63,13 +66,20 @@ impl OrderEvidence {
     /// Plans for windows of `len` samples, from 2 to 2^24, taken at `rate` Hz.
     pub fn new(len: usize, rate: f64) -> Result<Self> {
         let (len, rate) = (transform_len(len)?, positive("rate", rate)?);
-        let any = Extent { reach: usize::MAX, spacing: 0, thorough: true };
-        Ok(Self { bank: Bank::new(Transform::new(len), any), rate })
+        Ok(Self { transform: Transform::for_envelopes(len), banks: Default::default(), rate })
+    }
+
+    /// The cheapest bank that serves `extent`.
+    fn bank(&self, extent: Extent) -> &Bank {
+        let reach = |index: usize| self.transform.size() >> (index + 2);
+        let index = (1..self.banks.len()).rfind(|&index| reach(index) >= extent.reach).unwrap_or(0);
+        let most = Extent { reach: reach(index), spacing: 0, ..extent };
+        self.banks[index].get_or_init(|| Bank::new(self.transform.clone(), most))
     }
 
     /// The samples in a window.
     pub fn window_len(&self) -> usize {
-        self.bank.transform.len()
+        self.transform.len()
     }
 
     /// The rate of the samples, in Hz.
@@ -101,9 +111,9 @@ impl OrderEvidence {
         same_len("the window", window.len(), self.window_len())?;
         same_len("the output", out.len(), Self::FEATURES)?;
         let OrderScratch { bank, survey } = scratch;
-        survey.calibrate(&self.bank.transform, self.rate);
+        survey.calibrate(&self.transform, self.rate);
         let extent = Extent { thorough: false, ..Extent::new(survey.bin_width, rpm, orders)? };
-        if !self.bank.measure(window, extent, bank, &mut survey.tracks)? {
+        if !self.bank(extent).measure(window, extent, bank, &mut survey.tracks)? {
             out.fill(0.0);
             return Ok(());
         }

@@ -19,10 +19,10 @@ pub use speed::MAINS;
 use self::bank::{BandTracks, Bank, BankScratch, Extent, Tracks};
 use self::track::Track;
 use crate::bearing::FaultOrders;
-use crate::demodulate::Transform;
 use crate::error::{Result, positive};
 use crate::signal::Signal;
 use crate::spectrum::{Band, Spectrum};
+use crate::transform::Transform;
 use crate::window::spread_starts;
 
 /// Turns of the shaft in a segment. It resolves 0.2% at the fault orders, which parts them from the
@@ -93,7 +93,7 @@ impl Survey {
         let turn = signal.rate() * 60.0 / positive("rpm", rpm)?;
         let wanted = (SEGMENT_TURNS * turn).min(CACHED_SEGMENT.max(FEWER_TURNS * turn));
         let (len, count) = segments(samples.len(), wanted as usize);
-        let transform = Transform::new(len);
+        let transform = Transform::for_envelopes(len);
         let mut survey = Self::default();
         survey.calibrate(&transform, signal.rate());
         let extent = Extent::new(survey.bin_width, rpm, orders)?;

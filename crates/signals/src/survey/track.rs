@@ -88,8 +88,8 @@ impl Track {
         let bins = self.around(position, nearest(position * SMEAR).max(1));
         // Under a Hann taper about every second bin is independent.
         let margin = 1.0 + 2.0 / (self.averages * bins.len() as f64 / 2.0).sqrt();
-        let above = |bin: usize| f64::from(self.power[bin]) - margin * f64::from(self.floor[bin]);
-        bins.map(above).sum::<f64>().max(0.0)
+        let total = |values: &[f32]| sum_by(&values[bins.clone()], f64::from);
+        (total(&self.power) - margin * total(&self.floor)).max(0.0)
     }
 
     /// Flattens the line at `position`, with its taper's main lobe, to the floor.

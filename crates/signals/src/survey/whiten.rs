@@ -1,3 +1,4 @@
+use fearless_simd::{Level, dispatch};
 use num_complex::Complex32;
 
 use super::floor::{mean_over_geometric, running_floor};
@@ -54,10 +55,10 @@ impl Whitener {
             });
             around.sort_unstable_by(f32::total_cmp);
             let lines = around[NEIGHBOURS - RUN];
-            for ((bin, &power), &noise) in bins.iter_mut().zip(power).zip(noise) {
+            dispatch!(Level::new(), _ => for ((bin, &power), &noise) in bins.iter_mut().zip(power).zip(noise) {
                 let ceiling = larger(lines, clip * noise);
                 *bin *= (ceiling / larger(power, ceiling)).sqrt();
-            }
+            });
         }
     }
 
@@ -72,8 +73,8 @@ impl Whitener {
 
     /// Scales the bins that were just clipped so that their noise is level.
     pub(super) fn flatten(&self, bins: &mut [Complex32]) {
-        for (bin, noise) in bins.iter_mut().zip(&self.noise) {
+        dispatch!(Level::new(), _ => for (bin, noise) in bins.iter_mut().zip(&self.noise) {
             *bin *= noise.sqrt().recip();
-        }
+        });
     }
 }

@@ -1,4 +1,4 @@
-use bearingdx_core::{Control, DMatrix, Fit, Result, TrainingSet};
+use bearingdx_core::{Control, DMatrix, Fit, Result, Spares, TrainingSet};
 use bearingdx_core::{check, random_stream, simd, top_class};
 use rand::RngExt;
 
@@ -104,7 +104,7 @@ impl SiKsvdParams {
         let batch = if self.order == Order::Pooled { work.len() } else { 1 };
         let mut atoms = self.starting_atoms(signals);
         let mut coded: Vec<Coded> = signals.iter().map(|_| Coded::default()).collect();
-        let mut mp = self.pursuit(&atoms)?;
+        let (mut mp, scratch) = (self.pursuit(&atoms)?, Spares::default());
 
         let stage = control.stage("learning atoms", self.rounds);
         for round in 1..=self.rounds {
@@ -115,7 +115,7 @@ impl SiKsvdParams {
                 if index > 0 {
                     mp = self.pursuit(&atoms)?;
                 }
-                before += update::code(&mp, work, coded)?;
+                before += update::code(&mp, work, coded, &scratch)?;
                 for (index, atom) in atoms.iter_mut().enumerate() {
                     change += update::refit(index, atom, coded);
                 }

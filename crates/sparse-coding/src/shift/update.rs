@@ -1,6 +1,6 @@
 //! The dictionary half of a round of SI-KSVD. Everything here keeps the residuals exact.
 
-use bearingdx_core::{Result, simd};
+use bearingdx_core::{Result, Spares, simd};
 use rayon::prelude::*;
 
 use super::{ShiftMp, ShiftScratch};
@@ -17,13 +17,20 @@ pub(super) struct Coded {
 }
 
 /// Codes each signal with its number of steps, and returns the residual energy.
-pub(super) fn code(mp: &ShiftMp, signals: &[(&[f64], usize)], coded: &mut [Coded]) -> Result<f64> {
+pub(super) fn code(
+    mp: &ShiftMp,
+    signals: &[(&[f64], usize)],
+    coded: &mut [Coded],
+    scratch: &Spares<ShiftScratch>,
+) -> Result<f64> {
     let pairs = signals.par_iter().zip(coded).with_min_len(4);
-    let energies = pairs.map_init(ShiftScratch::default, |scratch, (&(signal, steps), coded)| {
-        std::mem::swap(&mut scratch.residual, &mut coded.residual);
-        mp.pursue(signal, steps, scratch, &mut coded.events)?;
-        std::mem::swap(&mut scratch.residual, &mut coded.residual);
-        Ok(simd::dot(&coded.residual, &coded.residual))
+    let energies = pairs.map(|(&(signal, steps), coded)| {
+        scratch.with(|scratch| {
+            std::mem::swap(&mut scratch.residual, &mut coded.residual);
+            mp.pursue(signal, steps, scratch, &mut coded.events)?;
+            std::mem::swap(&mut scratch.residual, &mut coded.residual);
+            Ok(simd::dot(&coded.residual, &coded.residual))
+        })
     });
     Ok(energies.collect::<Result<Vec<f64>>>()?.iter().sum())
 }

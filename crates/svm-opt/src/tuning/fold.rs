@@ -1,5 +1,5 @@
 use bearingdx_core::{Classifier, Control, Encoder, Result, TrainingSet};
-
+use fearless_simd::{Level, dispatch};
 use rayon::prelude::*;
 
 use crate::exp::decay;
@@ -26,8 +26,11 @@ pub(super) struct FoldScratch {
     to_tests: Lazy,
     dual: Dual,
     workspace: Workspace,
-    support: Vec<(usize, f64)>,
-    decisions: Vec<f64>,
+    /// The weights that `sums` holds, and what the solver has changed of them.
+    counted: Vec<f64>,
+    changes: Vec<(usize, f64)>,
+    /// Each test sample's decision value, without the bias.
+    sums: Vec<f64>,
 }
 
 impl Fold {
@@ -45,6 +48,11 @@ impl Fold {
 
         let starts = (0..=order.len()).map(|at| train.partition_point(|i| place(i) < at)).collect();
         Ok(Self { samples, starts, truth: test.iter().map(place).collect() })
+    }
+
+    /// The size of [`distances`](Self::distances).
+    pub(super) fn megabytes(&self) -> f64 {
+        4e-6 * self.samples.len() as f64 * (self.samples.len() - self.truth.len()) as f64
     }
 
     /// The squared distance from each training sample to every sample.
@@ -94,7 +102,7 @@ impl Fold {
         params: &SvcParams,
         order: &[usize],
         (distances, gamma, costs): (&[f32], f64, &[f64]),
-        FoldScratch { pair, to_tests, dual, workspace, support, decisions }: &mut FoldScratch,
+        FoldScratch { pair, to_tests, dual, workspace, counted, changes, sums }: &mut FoldScratch,
         control: &Control,
     ) -> Result<Vec<usize>> {
         let (classes, width, tests) = (order.len(), self.samples.len(), self.truth.len());
@@ -126,36 +134,42 @@ impl Fold {
                 [first.len(), second.len()],
                 [a, b].map(|place| costs[0] * factors[order[place]]),
             );
+            sums.clear();
+            sums.resize(tests, 0.0);
+            let mut bias = 0.0;
             for (step, votes) in votes.chunks_mut(tests * classes).enumerate() {
-                if step == 0 || dual.raise_costs(costs[step] / costs[step - 1]) {
-                    params.solver.resume(
-                        dual,
-                        &mut Dense { matrix: pair, fill: &fill },
-                        workspace,
-                        control,
-                    )?;
-                    support.clear();
-                    support.extend(dual.support().map(|(i, weight)| (row(i), -weight)));
-                    decisions.clear();
-                    decisions.resize(tests, dual.bias());
-                    to_tests.rows(&fill_tests).subtract(tests, support, decisions);
+                let ratio = costs[step] / costs[step.saturating_sub(1)];
+                if step == 0 || dual.raise_costs(ratio) {
+                    counted.clone_from(&dual.weights);
+                    let mut rows = Dense { matrix: pair, fill: &fill };
+                    params.solver.resume(dual, &mut rows, workspace, control)?;
+                    // The sums grow with the weights, most of which the solver leaves at their cost.
+                    sums.iter_mut().for_each(|sum| *sum *= ratio);
+                    let weights = counted.iter().zip(&dual.weights).enumerate();
+                    let changed = weights.filter(|(_, (old, new))| old != new);
+                    changes.clear();
+                    changes.extend(changed.map(|(i, (old, new))| (row(i), old - new)));
+                    to_tests.rows(&fill_tests).subtract(tests, changes, sums);
+                    bias = dual.bias();
                 }
-                for (votes, &decision) in votes.chunks_mut(classes).zip(decisions.iter()) {
-                    votes[if decision > 0.0 { a } else { b }] += 1;
-                }
+                let (earlier, later) = votes.split_at_mut(b * tests);
+                vote(sums, bias, &mut earlier[a * tests..], later);
             }
         }
-        // The first of the classes with most votes wins, among those that were trained.
-        let winner = |votes: &[u16]| {
-            (0..classes).rev().max_by_key(|&place| (votes[place], !range(place).is_empty()))
-        };
         let right = |votes: &[u16]| {
-            votes
-                .chunks(classes)
-                .zip(&self.truth)
-                .filter(|(votes, truth)| winner(votes) == Some(**truth))
-                .count()
+            // The first of the classes with most votes wins, among those that were trained.
+            let rank = |place, test| (votes[place * tests + test], !range(place).is_empty());
+            let winner = |test| (0..classes).rev().max_by_key(|&place| rank(place, test));
+            (0..tests).filter(|&test| winner(test) == Some(self.truth[test])).count()
         };
         Ok(votes.chunks(tests * classes).map(right).collect())
     }
+}
+
+/// Gives each test sample's vote to the first class or to the second.
+fn vote(sums: &[f64], bias: f64, first: &mut [u16], second: &mut [u16]) {
+    dispatch!(Level::new(), _ => for ((sum, first), second) in sums.iter().zip(&mut *first).zip(&mut *second) {
+        let wins = u16::from(sum + bias > 0.0);
+        (*first, *second) = (*first + wins, *second + 1 - wins);
+    });
 }

@@ -1,17 +1,19 @@
 use std::borrow::Cow;
-use std::sync::{Mutex, PoisonError};
 
-use bearingdx_core::{Control, Folds, Result, Stage, TrainingSet, check};
+use bearingdx_core::{Control, Folds, Result, Spares, Stage, TrainingSet, check};
 use rayon::prelude::*;
 
 use super::fold::{Fold, FoldScratch};
 use crate::search::Objective;
 use crate::{Kernel, SvcParams};
 
+/// The megabytes up to which all folds' distances are kept, to save computing them each generation.
+const KEPT: f64 = 200.0;
+
 /// Cross-validated accuracy as a function of `[log2 C, log2 gamma]`.
 ///
 /// Features are scaled to 0 to 1 inside each fold. With an RBF kernel, while a fold's distances fit
-/// in the solver's cache (7,000 samples by default), points with one `gamma` share their kernel,
+/// in the solver's cache (7,900 samples by default), points with one `gamma` share their kernel,
 /// and each C starts from the one below. Otherwise every point is fitted afresh.
 ///
 /// Of two points with one accuracy it prefers the smoother model: the smaller `C gamma`, which
@@ -22,12 +24,9 @@ pub struct CrossValidation {
     order: Vec<usize>,
     folds: Vec<Fold>,
     samples: usize,
-    /// The megabytes of one fold's distances; infinite if the kernel has no use for them.
-    megabytes: f64,
-    /// Each fold's distances, if all of them fit in the cache together.
+    /// Each fold's distances, if they are few.
     kept: Vec<Vec<f32>>,
-    /// Buffers that tasks borrow, so that a generation does not allocate them again.
-    spare: Mutex<Vec<FoldScratch>>,
+    scratch: Spares<FoldScratch>,
 }
 
 impl CrossValidation {
@@ -43,23 +42,19 @@ impl CrossValidation {
         let folds = Folds::grouped(data.labels(), data.groups(), count, seed)?;
         let fold = |fold| Fold::new(data, folds.split(fold), &order);
         let folds: Vec<Fold> = (0..count).into_par_iter().map(fold).collect::<Result<_>>()?;
-        let megabytes = if params.kernel == Kernel::Rbf {
-            4e-6 * (samples as f64).powi(2)
-        } else {
-            f64::INFINITY
-        };
-        let all_fit = megabytes * count as f64 <= params.solver.cache_mb as f64;
-        let kept =
-            folds.par_iter().filter(|_| all_fit).map(Fold::distances).collect::<Result<_>>()?;
-        Ok(Self {
-            params: params.clone(),
-            order,
-            folds,
-            samples,
-            megabytes,
-            kept,
-            spare: Mutex::default(),
-        })
+        let (params, scratch) = (params.clone(), Spares::default());
+        let mut objective = Self { params, order, folds, samples, kept: Vec::new(), scratch };
+        let megabytes = objective.folds.iter().map(Fold::megabytes).sum();
+        if megabytes <= KEPT && objective.has_room(megabytes) {
+            objective.kept =
+                objective.folds.par_iter().map(Fold::distances).collect::<Result<_>>()?;
+        }
+        Ok(objective)
+    }
+
+    /// Whether distances of this size serve the kernel, and fit in the cache.
+    fn has_room(&self, megabytes: f64) -> bool {
+        self.params.kernel == Kernel::Rbf && megabytes <= self.params.solver.cache_mb as f64
     }
 
     /// The test samples of a fold that are right at each point of each line.
@@ -73,9 +68,7 @@ impl CrossValidation {
         let fold = &self.folds[index];
         let distances = match self.kept.get(index) {
             Some(kept) => Cow::from(kept),
-            None if self.megabytes <= self.params.solver.cache_mb as f64 => {
-                Cow::from(fold.distances()?)
-            }
+            None if self.has_room(fold.megabytes()) => Cow::from(fold.distances()?),
             None => Cow::default(),
         };
         let along = |(gamma, costs): &(f64, Vec<f64>)| {
@@ -87,17 +80,9 @@ impl CrossValidation {
                     .map(|&c| fold.right_cold(&params(c), &self.order, control))
                     .collect();
             }
-            let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
-            let mut scratch = spare().pop().unwrap_or_default();
-            let right = fold.right_along(
-                &self.params,
-                &self.order,
-                (&distances, *gamma, costs),
-                &mut scratch,
-                control,
-            );
-            spare().push(scratch);
-            right
+            let line = (&*distances, *gamma, &costs[..]);
+            self.scratch
+                .with(|scratch| fold.right_along(&self.params, &self.order, line, scratch, control))
         };
         // A large fit from nothing uses the threads, and the cache, itself.
         match distances.is_empty() && self.samples > 2048 {
