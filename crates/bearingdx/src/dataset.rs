@@ -235,9 +235,16 @@ impl Dataset {
 
     /// The same, and what this method cannot use because a recording lacks its speed or bearing.
     pub fn notes_for(&self, method: &impl Method) -> Vec<String> {
-        let lacking = self.recordings.iter().find(|one| one.shaft.is_none());
+        let window = method.windowing().length.samples(self.rate()).unwrap_or(0);
+        let shows =
+            |one: &&Recording| one.shaft.is_some_and(|shaft| shaft.shows_in(window, self.rate()));
+        let lacking = self.recordings.iter().find(|one| !shows(one));
         let lacking = lacking.filter(|_| method.uses_shaft() && self.classes.len() > 1).map(|one| {
-            format!("{} lacks an rpm or a bearing; without both {} judges by the spectrum alone, which does not carry over to other bearings", one.file, method.name())
+            let cause = match one.shaft {
+                None => "lacks an rpm or a bearing".into(),
+                Some(Shaft { rpm, .. }) => format!("turns at {rpm} rpm, whose impacts a window of {window} samples cannot show"),
+            };
+            format!("{} {cause}; so {} judges by the spectrum alone, which does not carry over to other bearings", one.file, method.name())
         });
         self.notes.iter().cloned().chain(lacking).collect()
     }

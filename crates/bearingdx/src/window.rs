@@ -6,6 +6,11 @@ use signals::FaultOrders;
 
 type Result<T> = bearingdx_core::Result<T>;
 
+/// With fewer turns in a window, one spectral line covers the orders of both races.
+const FEWEST_TURNS: f64 = 2.0;
+/// With fewer samples from impact to impact, their second harmonic is out of the envelope's reach.
+const IMPACT_SAMPLES: f64 = 8.0;
+
 /// A shaft's nominal speed, and the bearing on it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Shaft {
@@ -19,6 +24,13 @@ impl Shaft {
     /// The shaft, if both its speed and its bearing are known.
     pub fn of(rpm: Option<f64>, orders: Option<FaultOrders>) -> Option<Self> {
         Some(Self { rpm: rpm?, orders: orders? })
+    }
+
+    /// Whether `len` samples at `rate` span enough turns, and take in the fastest impacts. If not,
+    /// finding no impacts says nothing of the bearing.
+    pub(crate) fn shows_in(&self, len: usize, rate: f64) -> bool {
+        let turn = 60.0 * rate / self.rpm;
+        len as f64 >= FEWEST_TURNS * turn && turn >= IMPACT_SAMPLES * self.orders.fastest()
     }
 }
 
@@ -44,20 +56,12 @@ impl Window {
 
     pub(crate) fn fill(&mut self, samples: &[f64]) {
         samples.clone_into(&mut self.samples);
-        self.centre();
+        signals::remove_mean(&mut self.samples);
     }
 
-    pub(crate) fn centre(&mut self) {
-        let samples = &mut self.samples;
-        // Measured from the first sample, a constant window comes out as exact zeros.
-        let first = samples.first().copied().unwrap_or(0.0);
-        let (eights, rest) = samples.as_chunks::<8>();
-        let sums = eights
-            .iter()
-            .fold([0.0; 8], |sums, eight| std::array::from_fn(|i| sums[i] + (eight[i] - first)));
-        let mean = (sums.iter().sum::<f64>() + rest.iter().map(|value| value - first).sum::<f64>())
-            / samples.len() as f64;
-        samples.iter_mut().for_each(|value| *value = *value - first - mean);
+    /// The shaft, if the window can show the rate of its impacts.
+    pub(crate) fn usable_shaft(&self) -> Option<Shaft> {
+        self.shaft.filter(|shaft| shaft.shows_in(self.samples.len(), self.rate))
     }
 }
 

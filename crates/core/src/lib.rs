@@ -26,7 +26,7 @@ pub use nalgebra::DMatrix;
 pub use projection::Projection;
 pub use scratch::{Spares, buffers, centred};
 pub use training::{TrainingSet, columns, random_stream};
-pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, top_class};
+pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, block_len, top_class};
 
 /// The traits and the training set, for a glob import.
 pub mod prelude {

@@ -1,6 +1,7 @@
 //! Memory that is used again, for encoders and searches that must not allocate.
 
 use std::borrow::Borrow;
+use std::fmt;
 use std::sync::{Mutex, PoisonError};
 
 use crate::{Result, check};
@@ -27,8 +28,26 @@ pub fn centred<'a>(
 }
 
 /// Scratch space that parallel tasks borrow, so that a later round finds its memory in place.
-#[derive(Debug, Default)]
 pub struct Spares<T>(Mutex<Vec<T>>);
+
+impl<T> Default for Spares<T> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+/// A clone starts with no spares.
+impl<T> Clone for Spares<T> {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+impl<T> fmt::Debug for Spares<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Spares")
+    }
+}
 
 impl<T: Default> Spares<T> {
     /// Runs `work` on a spare that no other task has, or on a new one.

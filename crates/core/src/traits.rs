@@ -140,12 +140,17 @@ pub fn top_class(scores: &[f64]) -> usize {
     (1..scores.len()).fold(0, |best, i| if scores[i] > scores[best] { i } else { best })
 }
 
+/// How many of a batch's inputs to give a block call. A small batch is cut finer, so that every
+/// thread has work.
+pub fn block_len(batch: usize) -> usize {
+    batch.div_ceil(4 * rayon::current_num_threads()).clamp(1, BLOCK)
+}
+
 fn in_blocks<B: Sync, S: Default, T: Clone + Send>(
     inputs: &[B],
     work: impl Fn(&[B], &mut S, &mut [Vec<T>]) -> Result<()> + Sync,
 ) -> Result<Vec<Vec<T>>> {
-    // A small batch is cut finer, so that every thread has work.
-    let block = inputs.len().div_ceil(4 * rayon::current_num_threads()).clamp(1, BLOCK);
+    let block = block_len(inputs.len());
     let mut outputs = vec![Vec::new(); inputs.len()];
     let blocks = inputs.par_chunks(block).zip(outputs.par_chunks_mut(block));
     blocks.try_for_each_init(S::default, |scratch, (inputs, out)| work(inputs, scratch, out))?;

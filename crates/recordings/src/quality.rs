@@ -34,7 +34,8 @@ impl Outline {
         }
         let low = self.0.iter().fold(f64::INFINITY, |low, block| low.min(block[0]));
         let high = self.0.iter().fold(f64::NEG_INFINITY, |high, block| high.max(block[1]));
-        if low == high || has_few_levels(samples) {
+        // A stopped machine or an unplugged sensor only stirs the converter's last bit or two.
+        if low == high || samples.len() >= 1024 && signals::has_fewer_levels(samples, 5) {
             return vec![Warning::Silent];
         }
         let clipped = clipping(samples, &self.0, low, high).filter(|_| samples.len() >= BLOCK);
@@ -55,18 +56,6 @@ fn range(block: &[f64; BLOCK]) -> [f64; 2] {
     let low = low.into_iter().fold(block[0], |a, b| if a < b { a } else { b });
     let high = high.into_iter().fold(block[0], |a, b| if a > b { a } else { b });
     [low + poison.iter().sum::<f64>(), high]
-}
-
-/// A stopped machine or an unplugged sensor only stirs the converter's last bit or two.
-fn has_few_levels(samples: &[f64]) -> bool {
-    let mut levels = Vec::new();
-    samples.len() >= 1024
-        && samples.iter().all(|value| {
-            if !levels.contains(value) {
-                levels.push(*value);
-            }
-            levels.len() <= 4
-        })
 }
 
 fn sample(index: usize) -> Place {

@@ -42,10 +42,7 @@ pub struct Channel {
 impl Channel {
     /// The root mean square of the values as read. It is NaN if a sample is.
     pub fn rms(&self) -> f64 {
-        // Dividing by the peak keeps the squares in range.
-        let peak = self.samples.iter().fold(f64::MIN_POSITIVE, |peak, value| peak.max(value.abs()));
-        let sum: f64 = self.samples.iter().map(|value| (value / peak).powi(2)).sum();
-        peak * (sum / self.samples.len().max(1) as f64).sqrt()
+        signals::rms(&self.samples)
     }
 }
 

@@ -32,7 +32,7 @@ pub use noise::add_noise;
 pub use resample::Resampler;
 pub use signal::Signal;
 pub use spectrum::{Band, MagnitudeSpectrum, Spectrum, SpectrumScratch, Taper};
-pub use stats::rms;
+pub use stats::{has_fewer_levels, remove_mean, rms};
 pub use survey::{Comb, HARMONICS, Line, MAINS, OrderEvidence, OrderScratch, Survey};
 pub use welch::welch;
 pub use window::{spread_starts, windows};

@@ -74,3 +74,33 @@ pub(crate) fn rms_about(values: &[f64], centre: f64) -> f64 {
 pub fn rms(samples: &[f64]) -> f64 {
     rms_about(samples, 0.0)
 }
+
+/// Takes the mean out of the samples. A constant becomes exact zeros.
+///
+/// ```
+/// let mut samples = [9.0, 11.0];
+/// signals::remove_mean(&mut samples);
+/// assert_eq!(samples, [-1.0, 1.0]);
+/// ```
+pub fn remove_mean(samples: &mut [f64]) {
+    let centre = mean(samples);
+    dispatch!(Level::new(), _ => for sample in samples {
+        *sample -= centre;
+    });
+}
+
+/// Whether the samples take fewer than `levels` different values, as those of a stopped machine or
+/// an unplugged sensor do. It is meant for a few levels, and ends at the first sample past them.
+///
+/// ```
+/// assert!(signals::has_fewer_levels(&[0.0, 1.0, 0.0], 3));
+/// ```
+pub fn has_fewer_levels(samples: &[f64], levels: usize) -> bool {
+    let mut seen = Vec::new();
+    samples.iter().all(|sample| {
+        if !seen.contains(sample) {
+            seen.push(*sample);
+        }
+        seen.len() < levels
+    })
+}

@@ -38,16 +38,6 @@ pub(super) fn strongest(
     faults.max_by(|&a, &b| comb(a).strength.total_cmp(&comb(b).strength))
 }
 
-fn has_few_levels(samples: &[f64]) -> bool {
-    let mut levels = Vec::new();
-    samples.iter().all(|sample| {
-        if !levels.contains(sample) {
-            levels.push(*sample);
-        }
-        levels.len() < MIN_LEVELS
-    })
-}
-
 pub(super) fn decide(samples: &[f64], search: &Search, seen: &[Sighting; 4]) -> Decision {
     let turns = search.shaft / search.survey.resolution();
     if search.survey.is_silent() {
@@ -59,7 +49,7 @@ pub(super) fn decide(samples: &[f64], search: &Search, seen: &[Sighting; 4]) -> 
              takes {MIN_TURNS}. Record for longer, or resample a very slow shaft to a lower rate."
         ));
     }
-    if has_few_levels(samples) {
+    if signals::has_fewer_levels(samples, MIN_LEVELS) {
         return Decision::Inconclusive(format!(
             "The samples take fewer than {MIN_LEVELS} different values. The machine has stopped, or the \
              sensor is off or its gain far too low."
@@ -149,6 +139,13 @@ fn without_struck(
             "There are impacts (excess kurtosis {:.1}) at no fault frequency. They may be a knock, \
              a defect that comes and goes, or a fault at a changing speed.",
             search.survey.kurtosis()
+        ));
+    }
+    if !search.hears_machine() {
+        return Err(format!(
+            "The recording is {:.0}% white noise, and the shaft does not show in it. The machine has \
+             stopped, or the sensor's noise would hide a fault.",
+            100.0 * search.survey.whiteness()
         ));
     }
     if !search.could_show_any() {

@@ -88,6 +88,11 @@ impl<'a> Search<'a> {
         drowned || self.is_suspect(&Comb { significance: 2.0 * comb.significance, ..*comb })
     }
 
+    /// Whether anything of a turning machine stands out of the sensor's noise.
+    pub(super) fn hears_machine(&self) -> bool {
+        self.measured || self.survey.whiteness() <= DROWNED
+    }
+
     /// Whether a fault of the least strength that counts would have shown on every element.
     pub(super) fn could_show_any(&self) -> bool {
         let shows =

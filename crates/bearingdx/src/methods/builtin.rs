@@ -91,8 +91,8 @@ macro_rules! builtin {
                 matches!(self, Self::Auto(_))
             }
 
-            fn telling_scores(&self) -> Option<[f64; 2]> {
-                matches!(self, Self::Auto(_)).then_some(AutoModel::TELLING)
+            fn judges_familiarity(&self) -> bool {
+                matches!(self, Self::Auto(_))
             }
         }
 

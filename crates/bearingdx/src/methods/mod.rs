@@ -45,10 +45,11 @@ pub trait Method: Sync {
         false
     }
 
-    /// If the classifier's scores are absolute: the top score below which a window is unfamiliar,
-    /// and the one from which it is familiar, whatever its spectrum.
-    fn telling_scores(&self) -> Option<[f64; 2]> {
-        None
+    /// Whether the classifier's scores sum to the chance that a window is of any trained class.
+    /// The model then calls a window familiar above 2/3 and unfamiliar below 1/3, whatever its
+    /// spectrum.
+    fn judges_familiarity(&self) -> bool {
+        false
     }
 }
 

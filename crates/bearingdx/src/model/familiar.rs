@@ -27,7 +27,7 @@ const MARGIN: f64 = 1.5;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Familiar {
-    pub(super) bands: Bands,
+    bands: Bands,
     /// The mean spectrum of each group of training windows.
     spectra: Vec<Vec<f64>>,
     /// The distance up to which a window is familiar, in dB.
@@ -35,8 +35,8 @@ pub(super) struct Familiar {
     /// The lowest and highest training level in dB. `None` with one class, where the level is part
     /// of the distance, as any change of it matters.
     levels: Option<[f64; 2]>,
-    /// See [`Method::telling_scores`](crate::methods::Method::telling_scores).
-    pub(super) telling: Option<[f64; 2]>,
+    /// See [`Method::judges_familiarity`](crate::methods::Method::judges_familiarity).
+    by_scores: bool,
 }
 
 pub(super) type FamiliarScratch = (<Bands as Encoder>::Scratch, Vec<f64>);
@@ -50,7 +50,7 @@ fn shape(spectrum: &mut [f64]) -> f64 {
 }
 
 impl Familiar {
-    pub(super) fn fit(data: &TrainingSet<'_, Window>, telling: Option<[f64; 2]>) -> Result<Self> {
+    pub(super) fn fit(data: &TrainingSet<'_, Window>, by_scores: bool) -> Result<Self> {
         let len = data.inputs()[0].samples.len();
         // Eight bins or more keep a band's own scatter near 2 dB or less.
         let bands = Bands::new(
@@ -73,7 +73,7 @@ impl Familiar {
             bands,
             limit: 0.0,
             levels,
-            telling,
+            by_scores,
         };
 
         // With one class, each group is measured against the others, as a new recording will be.
@@ -117,8 +117,23 @@ impl Familiar {
             .sqrt()
     }
 
-    /// How unlike the training data a window with these bands is. Up to 1 is familiar.
-    pub(super) fn anomaly(&self, bands: &mut [f64]) -> f64 {
+    /// How unlike the training data a window's spectrum is. Up to 1 is familiar.
+    pub(super) fn anomaly(
+        &self,
+        window: &Window,
+        (scratch, bands): &mut FamiliarScratch,
+    ) -> Result<f64> {
+        self.bands.encode_into(&window.samples, scratch, bands)?;
+        Ok(self.anomaly_of(bands))
+    }
+
+    /// Whether a window with this anomaly and these scores from a classifier is familiar.
+    pub(super) fn accepts(&self, anomaly: f64, scores: &[f64]) -> bool {
+        let chance = if self.by_scores { scores.iter().sum() } else { 0.5 };
+        chance > 2.0 / 3.0 || (chance >= 1.0 / 3.0 && anomaly <= 1.0)
+    }
+
+    fn anomaly_of(&self, bands: &mut [f64]) -> f64 {
         let Some([low, high]) = self.levels else { return self.distance(bands, None) / self.limit };
         let level = shape(bands);
         // No class fits if a flat spectrum, white noise, fits clearly better.

@@ -40,7 +40,7 @@ fn file_len(bytes: &[u8]) -> Result<u64> {
     }
 }
 
-impl<C: Serialize> Model<C> {
+impl<C: Serialize + Classifier<Window>> Model<C> {
     /// The bytes of the model's file.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &[0; 8]].concat();

@@ -1,21 +1,25 @@
 //! Trained models: making, applying, streaming and saving them.
 
+mod cutter;
 mod familiar;
 mod file;
+mod judge;
 mod predict;
 mod stream;
 
-use bearingdx_core::{Control, TrainingSet, simd};
+use bearingdx_core::{Classifier, Control, Spares, TrainingSet, simd};
 use serde::{Deserialize, Serialize};
 
 use familiar::Familiar;
-pub use predict::{Outcome, WindowOutcome};
+use judge::Scratch;
+pub use judge::WindowOutcome;
+pub use predict::Outcome;
 pub use stream::Stream;
 
 use crate::cutting::{self, Cut, Side, Span};
 use crate::error::require;
 use crate::methods::{Method, Trained};
-use crate::{Dataset, Length, Result, Windowing};
+use crate::{Dataset, Length, Result, Shaft, Window, Windowing};
 
 /// All that prediction needs. It is immutable, so threads can share it.
 ///
@@ -23,10 +27,14 @@ use crate::{Dataset, Length, Result, Windowing};
 /// recording unlike all of them unfamiliar. Trained on one class it has no classifier, and watches
 /// for any change from that class.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Model<C = Trained> {
+#[serde(bound(deserialize = "C: Deserialize<'de>"))]
+pub struct Model<C: Classifier<Window> = Trained> {
     about: About,
     familiar: Familiar,
     classifier: Option<C>,
+    /// Kept from one prediction to the next, which more than halves the time on a short recording.
+    #[serde(skip)]
+    scratch: Spares<Scratch<C>>,
 }
 
 /// How a model was made, and what it takes.
@@ -46,11 +54,19 @@ pub struct About {
     /// Samples in a window, at that rate.
     pub window: usize,
     /// Whether the model draws on the speed and bearing. It does if its method can, and every
-    /// training recording had them.
+    /// training recording had them, with a speed whose impacts a window can show.
     pub uses_shaft: bool,
 }
 
-impl<C: Send> Model<C> {
+impl About {
+    /// Whether the model was trained with speeds but must judge this shaft by its other features
+    /// alone: it is unknown, or so slow or so fast that a window cannot show its impacts.
+    pub fn lacks_speed(&self, shaft: Option<Shaft>) -> bool {
+        self.uses_shaft && !shaft.is_some_and(|shaft| shaft.shows_in(self.window, self.rate))
+    }
+}
+
+impl<C: Classifier<Window>> Model<C> {
     /// Trains on windows spread over all of a data set, with seed 0.
     pub fn train(dataset: &Dataset, method: &impl Method<Classifier = C>) -> Result<Self> {
         Self::train_with(dataset, method, 0, &Control::default())
@@ -118,17 +134,15 @@ impl<C: Send> Model<C> {
             window: len,
             uses_shaft: method.uses_shaft()
                 && data.classes() > 1
-                && windows.iter().all(|window| window.shaft.is_some()),
+                && windows.iter().all(|window| window.usable_shaft().is_some()),
         };
         let (classifier, familiar) = rayon::join(
             || (data.classes() > 1).then(|| method.fit(&data, seed, control)).transpose(),
-            || Familiar::fit(&data, method.telling_scores()),
+            || Familiar::fit(&data, method.judges_familiarity() && data.classes() > 1),
         );
-        Ok(Self { about, familiar: familiar?, classifier: classifier? })
+        Ok(Self { about, familiar: familiar?, classifier: classifier?, scratch: Spares::default() })
     }
-}
 
-impl<C> Model<C> {
     /// How the model was made, and what it takes.
     pub fn about(&self) -> &About {
         &self.about

@@ -1,11 +1,10 @@
-use bearingdx_core::{Classifier, Encoder, check, top_class};
+use bearingdx_core::{Classifier, top_class};
 use rayon::prelude::*;
 use serde::Serialize;
-use signals::Signal;
+use signals::{Signal, remove_mean};
 
-use super::Model;
-use super::familiar::FamiliarScratch;
-use super::stream::Cutter;
+use super::cutter::Cutter;
+use super::{Model, WindowOutcome};
 use crate::error::require;
 use crate::{Result, Shaft, Window};
 
@@ -23,28 +22,10 @@ pub struct Outcome {
     pub agreement: f64,
     /// The windows' median [`anomaly`](WindowOutcome::anomaly).
     pub anomaly: f64,
-    /// Whether the model was trained with speeds and had none here, so that it judged by its other
-    /// features alone.
+    /// See [`About::lacks_speed`](crate::About::lacks_speed).
     pub lacks_speed: bool,
     /// Each window's result.
     pub windows: Vec<WindowOutcome>,
-}
-
-/// What a model says of one window.
-#[derive(Debug, Clone, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct WindowOutcome {
-    /// The window's first sample, counted from 0 at the input's rate.
-    pub start: u64,
-    /// The class with the top score, whether or not the window is familiar.
-    pub class: usize,
-    /// Whether any class's evidence fits the window.
-    pub familiar: bool,
-    /// How far the spectrum lies from the training spectra. Above 1 is further than training
-    /// explains.
-    pub anomaly: f64,
-    /// One score a class.
-    pub scores: Vec<f64>,
 }
 
 impl<C: Classifier<Window>> Model<C> {
@@ -66,7 +47,7 @@ impl<C: Classifier<Window>> Model<C> {
         let (mut batch, mut starts, mut windows) = (Vec::<Window>::new(), Vec::new(), Vec::new());
         let mut flush = |batch: &mut [Window], starts: &mut Vec<u64>| -> Result<()> {
             let batch = &mut batch[..starts.len()];
-            batch.par_iter_mut().for_each(Window::centre);
+            batch.par_iter_mut().for_each(|window| remove_mean(&mut window.samples));
             let outcomes = self.judge_batch(batch)?.into_iter().zip(starts.drain(..));
             windows.extend(outcomes.map(|(outcome, start)| WindowOutcome { start, ..outcome }));
             Ok(())
@@ -108,51 +89,6 @@ impl<C: Classifier<Window>> Model<C> {
         let agreement = if label.is_some() { votes[class] } else { total - familiar } / total;
         let mut anomalies: Vec<f64> = windows.iter().map(|window| window.anomaly).collect();
         let anomaly = *anomalies.select_nth_unstable_by((windows.len() - 1) / 2, f64::total_cmp).1;
-        Outcome {
-            label,
-            agreement,
-            anomaly,
-            lacks_speed: self.about.uses_shaft && shaft.is_none(),
-            windows,
-        }
-    }
-
-    /// Judges windows that are already cut, on rayon's threads. Their `start` is left at 0.
-    pub fn judge_batch(&self, windows: &[Window]) -> Result<Vec<WindowOutcome>> {
-        let mut outcomes = vec![WindowOutcome::default(); windows.len()];
-        if let Some(classifier) = &self.classifier {
-            let predictions = classifier.predict_batch(windows)?;
-            outcomes
-                .iter_mut()
-                .zip(predictions)
-                .for_each(|(outcome, prediction)| outcome.scores = prediction.scores);
-        }
-        let pairs = outcomes.par_iter_mut().zip(windows).with_min_len(8);
-        pairs.try_for_each_init(FamiliarScratch::default, |scratch, (outcome, window)| {
-            self.judge(window, scratch, outcome)
-        })?;
-        Ok(outcomes)
-    }
-
-    /// Completes an outcome that holds the classifier's scores.
-    pub(super) fn judge(
-        &self,
-        window: &Window,
-        scratch: &mut FamiliarScratch,
-        outcome: &mut WindowOutcome,
-    ) -> Result<()> {
-        self.familiar.bands.encode_into(&window.samples, &mut scratch.0, &mut scratch.1)?;
-        outcome.anomaly = self.familiar.anomaly(&mut scratch.1);
-        if self.classifier.is_none() {
-            outcome.scores.clear();
-            outcome.scores.push(-outcome.anomaly);
-        }
-        check::size("the list of scores", outcome.scores.len(), self.about.classes.len())?;
-        outcome.class = top_class(&outcome.scores);
-        let [refuted, convinced] =
-            self.familiar.telling.unwrap_or([f64::NEG_INFINITY, f64::INFINITY]);
-        let top = outcome.scores[outcome.class];
-        outcome.familiar = top >= convinced || (top >= refuted && outcome.anomaly <= 1.0);
-        Ok(())
+        Outcome { label, agreement, anomaly, lacks_speed: self.about.lacks_speed(shaft), windows }
     }
 }

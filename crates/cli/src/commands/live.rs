@@ -46,7 +46,7 @@ pub(super) fn run(
         _ => bail!(Usage("on standard input, --channel is a column number of text, from 1".into())),
     };
     let shaft = Shaft::of(supplied.rpm, supplied.bearing.orders());
-    if model.about().uses_shaft && shaft.is_none() {
+    if model.about().lacks_speed(shaft) {
         console.note(NO_SPEED);
     }
     let mut stream = Stream::every(hop, model, rate)?;

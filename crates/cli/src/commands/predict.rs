@@ -33,7 +33,7 @@ pub(crate) struct Args {
     encoding: Encoding,
 }
 
-pub(super) const NO_SPEED: &str = "the model was trained with speeds; without both --rpm and a bearing it judges by the spectrum alone";
+pub(super) const NO_SPEED: &str = "the model was trained with speeds; without a bearing, and an --rpm (turns a minute) whose impacts its window can show, it judges by the spectrum alone";
 
 /// What stands in place of a label.
 fn unlabelled(model: &Model) -> &'static str {

@@ -1,10 +1,10 @@
 use faer::diag::Diag;
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::evd::{self, ComputeEigenvectors};
-use faer::linalg::householder;
+
 use faer::linalg::matmul::triangular;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularUpper};
-use faer::{Accum, Col, Conj, Mat, MatMut, MatRef, Par, concat};
+use faer::{Accum, Col, Mat, MatMut, MatRef, Par, concat};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use nalgebra::DMatrix;
 
@@ -14,8 +14,8 @@ use crate::{Error, Result, check, simd};
 /// Reflections that are applied to the rest of the matrix together.
 const PANEL: usize = 24;
 
-/// All eigenvalues of a symmetric positive semidefinite matrix, largest first, and the eigenvectors of as many of them
-/// as `keep` asks for once it has seen the values.
+/// All eigenvalues of a symmetric positive semidefinite matrix, largest first, and the eigenvectors
+/// of as many of them as `keep` asks for once it has seen the values.
 pub fn leading_eigenvectors(
     mut matrix: DMatrix<f64>,
     keep: impl FnOnce(&[f64]) -> usize,
@@ -55,19 +55,8 @@ pub fn leading_eigenvectors(
     let mut kept =
         DMatrix::from_fn(size, keep(&values).min(size), |i, j| vectors[(i, size - 1 - j)]);
     by_blocks(&mut kept, |_, columns| {
-        let needs = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
-            size - 1,
-            PANEL,
-            columns.ncols(),
-        );
-        householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
-            reduced.submatrix(1, 0, size - 1, size - 1),
-            factors.as_ref(),
-            Conj::No,
-            columns.subrows_mut(1, size - 1),
-            Par::Seq,
-            MemStack::new(&mut MemBuffer::new(needs)),
-        );
+        let reflections = reduced.submatrix(1, 0, size - 1, size - 1);
+        super::reflect(reflections, factors.as_ref(), columns.subrows_mut(1, size - 1));
     });
     Ok((values, kept))
 }
@@ -92,7 +81,7 @@ fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Col<f64>, Mat<f64>) {
                 simd::axpy(-w[k], &v[k..], column);
                 simd::axpy(-v[k], &w[k..], column);
             }
-            (below[k], taus[index]) = reflect(&mut column[1..]);
+            (below[k], taus[index]) = reflection(&mut column[1..]);
             v[..=k].fill(0.0);
             w[..size].fill(0.0);
             let (v, w) = (&mut v[k + 1..size], &mut w[k + 1..size]);
@@ -139,7 +128,7 @@ fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Col<f64>, Mat<f64>) {
 
 /// Turns `x` into the `v`, starting with 1, for which `I - tau v v'` takes `x` to a multiple of the
 /// first axis. Returns that multiple and `tau`.
-fn reflect(x: &mut [f64]) -> (f64, f64) {
+fn reflection(x: &mut [f64]) -> (f64, f64) {
     let (head, tail) = (std::mem::replace(&mut x[0], 1.0), &mut x[1..]);
     let rest = simd::dot(tail, tail);
     // What is this small beside a diagonal near 1 is zero, and needs no reflection.

@@ -7,9 +7,10 @@ mod eigen;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
-use faer::linalg::matmul;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularLower};
-use faer::{Accum, MatMut, MatRef, Par};
+use faer::linalg::qr::no_pivoting::factor as qr;
+use faer::linalg::{householder, matmul};
+use faer::{Accum, Conj, Mat, MatMut, MatRef, Par};
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
@@ -118,8 +119,42 @@ fn add_lower(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, facto
 
 /// Orthonormal columns whose span holds those of `matrix`.
 pub fn orthonormal_basis(matrix: &DMatrix<f64>) -> DMatrix<f64> {
-    let q = Factor::Plain(matrix).view().qr().compute_thin_Q();
-    DMatrix::from_fn(q.nrows(), q.ncols(), |i, j| q[(i, j)])
+    const BLOCK: usize = 16;
+    let (rows, count) = (matrix.nrows(), matrix.nrows().min(matrix.ncols()));
+    let (mut reflections, mut factors) = (matrix.clone(), Mat::zeros(BLOCK, count));
+    let needs =
+        qr::qr_in_place_scratch::<f64>(rows, matrix.ncols(), BLOCK, Par::Seq, Default::default());
+    qr::qr_in_place(
+        view_mut(&mut reflections),
+        factors.as_mut(),
+        Par::Seq,
+        MemStack::new(&mut MemBuffer::new(needs)),
+        Default::default(),
+    );
+    let mut basis = DMatrix::identity(rows, count);
+    reflect(
+        Factor::Plain(&reflections).view().subcols(0, count),
+        factors.as_ref(),
+        view_mut(&mut basis),
+    );
+    basis
+}
+
+/// Applies Householder reflections, which faer has grouped in blocks with these `factors`.
+fn reflect(reflections: MatRef<'_, f64>, factors: MatRef<'_, f64>, target: MatMut<'_, f64>) {
+    let needs = householder::apply_block_householder_sequence_on_the_left_in_place_scratch::<f64>(
+        reflections.nrows(),
+        factors.nrows(),
+        target.ncols(),
+    );
+    householder::apply_block_householder_sequence_on_the_left_in_place_with_conj(
+        reflections,
+        factors,
+        Conj::No,
+        target,
+        Par::Seq,
+        MemStack::new(&mut MemBuffer::new(needs)),
+    );
 }
 
 fn view_mut(matrix: &mut DMatrix<f64>) -> MatMut<'_, f64> {

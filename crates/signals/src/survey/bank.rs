@@ -75,6 +75,8 @@ pub(super) struct Tracks {
     pub(super) kurtosis: f64,
     /// The share of the toneless signal's power that is white noise.
     pub(super) hiss: f64,
+    /// The same share of all the power.
+    pub(super) whiteness: f64,
 }
 
 impl Tracks {
@@ -96,13 +98,15 @@ impl Tracks {
         self.toneless.add(&segment.toneless);
         self.kurtosis += segment.kurtosis;
         self.hiss += segment.hiss;
+        self.whiteness += segment.whiteness;
     }
 
     pub(super) fn settle(&mut self, segments: usize) {
         self.envelopes().for_each(|track| track.settle(segments));
         self.direct.settle(segments);
-        self.kurtosis /= segments.max(1) as f64;
-        self.hiss /= segments.max(1) as f64;
+        for sum in [&mut self.kurtosis, &mut self.hiss, &mut self.whiteness] {
+            *sum /= segments.max(1) as f64;
+        }
     }
 }
 
@@ -158,7 +162,7 @@ impl Bank {
 
         whitener.clip_tones(bins, extent.spacing);
         take(bins, whole, extent.thorough, &mut out.toneless);
-        out.hiss = if extent.thorough { whitener.hiss(bins) } else { 0.0 };
+        [out.hiss, out.whiteness] = if extent.thorough { whitener.hiss(bins) } else { [0.0; 2] };
         whitener.flatten(bins);
         for ((range, plan), band) in self.bands().zip(&mut out.bands).skip(1) {
             take(&bins[range.clone()], plan, range.len() >= extent.min_width(), &mut band.whitened);

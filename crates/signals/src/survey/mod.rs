@@ -81,7 +81,6 @@ impl Extent {
         let fastest = orders.checked()?.fastest();
         // The last harmonic at a speed 10% high, with its sidebands and some floor beyond.
         let reach = shaft * (1.1 * HARMONICS as f64 * fastest + 2.0);
-
         Ok(Self { reach: reach as usize, spacing: (shaft * fastest) as usize, thorough: true })
     }
 }
@@ -149,6 +148,11 @@ impl Survey {
     /// a comb's strength is an underestimate.
     pub fn hiss(&self) -> f64 {
         self.tracks.hiss
+    }
+
+    /// The share of all the signal's power, tones too, that is white noise.
+    pub fn whiteness(&self) -> f64 {
+        self.tracks.whiteness
     }
 
     /// The squared envelope spectrum, in depth of modulation, of the whitened band of a [`Comb`].

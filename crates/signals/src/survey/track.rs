@@ -86,9 +86,12 @@ impl Track {
     /// largest of many noisy bands is not an overestimate.
     pub(super) fn excess(&self, position: f64) -> f64 {
         let bins = self.around(position, nearest(position * SMEAR).max(1));
+        if bins.is_empty() {
+            return 0.0;
+        }
         // Under a Hann taper about every second bin is independent.
         let margin = 1.0 + 2.0 / (self.averages * bins.len() as f64 / 2.0).sqrt();
-        let total = |values: &[f32]| sum_by(&values[bins.clone()], f64::from);
+        let total = |values: &[f32]| f64::from(values[bins.clone()].iter().sum::<f32>());
         (total(&self.power) - margin * total(&self.floor)).max(0.0)
     }
 

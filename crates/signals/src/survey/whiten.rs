@@ -62,13 +62,14 @@ impl Whitener {
         }
     }
 
-    /// The share of the power in the bins just clipped that lies under their lowest stretch.
-    pub(super) fn hiss(&self, bins: &[Complex32]) -> f64 {
+    /// The power that lies under the lowest stretch, as a share of the bins just clipped, and of
+    /// those bins before.
+    pub(super) fn hiss(&self, bins: &[Complex32]) -> [f64; 2] {
         let stretches = self.noise.chunks_exact((bins.len() / HISS_STEPS).max(1));
         let levels = stretches.map(|noise| sum_by(noise, f64::from) / noise.len() as f64);
         let white = levels.fold(f64::MAX, f64::min) * mean_over_geometric(1.0) * bins.len() as f64;
-
-        (white / sum_by(bins, |bin| bin.norm_sqr().into())).min(1.0)
+        let totals = [sum_by(bins, |bin| bin.norm_sqr().into()), sum_by(&self.power, f64::from)];
+        totals.map(|total| (white / total).min(1.0))
     }
 
     /// Scales the bins that were just clipped so that their noise is level.

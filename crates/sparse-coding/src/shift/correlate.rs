@@ -3,10 +3,11 @@
 //! One complex transform serves two real atoms, as its real and imaginary parts. Its output is
 //! left as it falls, so a *plane* of correlations interleaves two atoms, shift after shift.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use bearingdx_core::{DMatrix, columns};
-use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
+use bytemuck::cast_slice_mut;
 use fearless_simd::{Level, dispatch};
 use num_complex::Complex32;
 use rustfft::{Fft, FftPlanner};
@@ -17,26 +18,32 @@ use super::kernels::{self, BLOCK, VALUES};
 const SIZES: usize = 26;
 
 /// `f32` storage that starts on a cache line, so that no vector straddles two.
-#[derive(Debug, Clone, Default)]
-pub(super) struct Aligned(Vec<Line>);
-
-#[derive(Debug, Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([f32; 16]);
+#[derive(Debug, Default)]
+pub(super) struct Aligned {
+    values: Vec<f32>,
+    start: usize,
+}
 
 impl Aligned {
-    /// At least `len` values, of any content.
+    const LINE: usize = 16;
+
+    /// `len` values, of any content.
     pub(super) fn sized(&mut self, len: usize) -> &mut [f32] {
-        self.0.resize(self.0.len().max(len.div_ceil(16)), Line::zeroed());
-        &mut cast_slice_mut(&mut self.0)[..len]
+        if self.values().len() < len {
+            // Fresh zeros cost nothing until they are used, where growing would write them all.
+            self.values = vec![0.0; len + Self::LINE];
+            self.start = self.values.as_ptr().align_offset(4 * Self::LINE).min(Self::LINE);
+            self.values.truncate(self.start + len);
+        }
+        &mut self.values_mut()[..len]
     }
 
     pub(super) fn values(&self) -> &[f32] {
-        cast_slice(&self.0)
+        &self.values[self.start..]
     }
 
     pub(super) fn values_mut(&mut self) -> &mut [f32] {
-        cast_slice_mut(&mut self.0)
+        &mut self.values[self.start..]
     }
 }
 
@@ -44,7 +51,7 @@ impl Aligned {
 #[derive(Debug, Clone)]
 pub(super) struct Correlator {
     pub(super) units: DMatrix<f64>,
-    spectra: [OnceLock<Aligned>; SIZES],
+    spectra: Arc<[OnceLock<Aligned>; SIZES]>,
 }
 
 /// The correlations of one signal, and the buffers that made them.
@@ -116,34 +123,57 @@ impl Correlator {
     }
 
     /// Correlates `scale * signal`, which is at least an atom long. Whatever follows the last
-    /// shift in its block is zero.
-    pub(super) fn correlate(&self, signal: &[f64], scale: f64, out: &mut Planes) {
+    /// shift in its block is zero. `done` is given each run of finished blocks while they are still
+    /// in the cache.
+    pub(super) fn correlate(
+        &self,
+        signal: &[f64],
+        scale: f64,
+        out: &mut Planes,
+        done: &mut dyn FnMut(&Planes, Range<usize>),
+    ) {
         let shifts = signal.len() - self.units.nrows() + 1;
         let (size, hop) = self.layout(shifts);
-        let (Transforms { forward, inverse }, spectra) = (transforms(size), self.spectra(size));
         // The spare block also keeps the planes off each other's cache sets.
         out.stride = ((shifts.div_ceil(hop) - 1) * hop + size).div_ceil(BLOCK) + 1;
-        let planes = out.data.sized(self.planes() * out.stride * VALUES);
+        out.data.sized(self.planes() * out.stride * VALUES);
+        for start in (0..shifts).step_by(hop) {
+            self.segment(&signal[start..signal.len().min(start + size)], scale, (start, size), out);
+            if start + hop < shifts {
+                done(out, start / BLOCK..(start + hop) / BLOCK);
+            } else {
+                out.clear_tail(self.planes(), shifts);
+                done(out, start / BLOCK..shifts.div_ceil(BLOCK));
+            }
+        }
+    }
+
+    /// Writes `size` correlations from `start` on. Their wrapped tail is overwritten by the next.
+    fn segment(
+        &self,
+        samples: &[f64],
+        scale: f64,
+        (start, size): (usize, usize),
+        out: &mut Planes,
+    ) {
+        let (Transforms { forward, inverse }, spectra) = (transforms(size), self.spectra(size));
         let needed = inverse.get_outofplace_scratch_len().max(forward.get_outofplace_scratch_len());
         let scratch: &mut [Complex32] = cast_slice_mut(out.fft.sized(2 * needed));
         let (segment, product) = (out.segment.sized(2 * size), out.product.sized(2 * size));
-
+        let planes = out.data.values_mut().chunks_mut(out.stride * VALUES);
         // Each transform works in `product`, which stays in the cache, and touches its target once.
-        dispatch!(Level::new(), simd => for start in (0..shifts).step_by(hop) {
-            let samples = &signal[start..signal.len().min(start + size)];
+        dispatch!(Level::new(), simd => {
             for (value, sample) in product.as_chunks_mut::<2>().0.iter_mut().zip(samples) {
                 *value = [(sample * scale) as f32, 0.0];
             }
             product[2 * samples.len()..].fill(0.0);
             forward.process_outofplace_with_scratch(cast_slice_mut(product), cast_slice_mut(segment), scratch);
-            for (plane, spectrum) in planes.chunks_mut(out.stride * VALUES).zip(spectra.chunks(2 * size)) {
+            for (plane, spectrum) in planes.zip(spectra.chunks(2 * size)) {
                 kernels::multiply(simd, segment, spectrum, product);
-                // The wrapped tail of this segment is overwritten by the next.
                 let target = cast_slice_mut(&mut plane[2 * start..][..2 * size]);
                 inverse.process_outofplace_with_scratch(cast_slice_mut(product), target, scratch);
             }
         });
-        out.clear_tail(self.planes(), shifts);
     }
 }
 

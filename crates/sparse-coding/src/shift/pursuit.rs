@@ -71,7 +71,7 @@ impl ShiftMp {
             (vec![0.0; 3 * len - 2], Planes::default(), Vec::new());
         for atom in 0..count {
             padded[len - 1..][..len].copy_from_slice(mp.unit(atom));
-            mp.correlator.correlate(&padded, 1.0, &mut planes);
+            mp.correlator.correlate(&padded, 1.0, &mut planes, &mut |_, _| {});
             for plane in planes.data.values().chunks(planes.stride * VALUES) {
                 table.extend([0.0; VALUES]);
                 table.extend_from_slice(&plane[..2 * (2 * len - 1)]);
@@ -116,10 +116,12 @@ impl ShiftMp {
 
     fn refresh(&self, energy: f64, scratch: &mut ShiftScratch) {
         scratch.scale = if energy > 0.0 { energy.sqrt().recip() } else { 0.0 };
-        self.correlator.correlate(&scratch.residual, scratch.scale, &mut scratch.planes);
         let blocks = self.shifts(scratch).div_ceil(BLOCK);
-        scratch.peaks.reset(blocks);
-        dispatch!(Level::new(), simd => self.measure(simd, 0..blocks, scratch));
+        let ShiftScratch { residual, planes, peaks, scale, .. } = scratch;
+        peaks.reset(blocks);
+        self.correlator.correlate(residual, *scale, planes, &mut |planes, done| {
+            dispatch!(Level::new(), simd => self.measure(simd, done, planes, peaks));
+        });
         scratch.peaks.repair(0..blocks);
         scratch.floor = scratch.peaks.top().1 * REFRESH;
     }
@@ -183,15 +185,15 @@ impl ShiftMp {
         }
         if blocks.end * BLOCK > shifts {
             scratch.planes.clear_tail(planes, shifts);
-            self.measure(simd, blocks.end - 1..blocks.end, scratch);
+            self.measure(simd, blocks.end - 1..blocks.end, &scratch.planes, &mut scratch.peaks);
         }
         scratch.peaks.repair(blocks);
     }
 
     #[inline(always)]
-    fn measure<S: Simd>(&self, simd: S, blocks: Range<usize>, scratch: &mut ShiftScratch) {
-        let (data, stride) = (scratch.planes.data.values().as_chunks().0, scratch.planes.stride);
-        let leaves = scratch.peaks.leaves();
+    fn measure<S: Simd>(&self, simd: S, blocks: Range<usize>, planes: &Planes, peaks: &mut Peaks) {
+        let (data, stride, leaves) =
+            (planes.data.values().as_chunks().0, planes.stride, peaks.leaves());
         for block in blocks {
             let mut peak = f32x16::splat(simd, 0.0);
             for plane in 0..self.correlator.planes() {

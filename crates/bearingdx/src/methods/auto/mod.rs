@@ -41,8 +41,9 @@ pub struct Auto {
     pub windows: Windowing,
 }
 
-/// What [`Auto`] learns. A class's score is its probability, less 1 if no class's evidence fits,
-/// or less 2 if the window shows a fault that the top class does not have.
+/// What [`Auto`] learns. A class's score is its probability. The scores sum to 1 when the evidence
+/// fits the top class, to 0.5 when none does, and to 0.1 when the window shows a fault that the top
+/// class does not have.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct AutoModel {
     features: OnSamples<Join<Bands, Bands>>,
@@ -105,7 +106,7 @@ impl Auto {
         let bands = self.bands.min(first.samples.len().div_ceil(16));
         let floor = BandsParams { bands, scale: Scale::Floor, taper: Taper::Hann };
         let power = BandsParams { bands, scale: Scale::Decibel, taper: Taper::Rectangular };
-        let speeds_known = data.inputs().iter().all(|window| window.shaft.is_some());
+        let speeds_known = data.inputs().iter().all(|window| window.usable_shaft().is_some());
         let mut model = AutoModel {
             features: OnSamples(floor.beside(power)).fit_with(data, control)?,
             impacts: speeds_known.then(|| Impacts::new(first)).transpose()?,
@@ -148,9 +149,6 @@ impl Auto {
 }
 
 impl AutoModel {
-    /// Where the three ranges of scores meet.
-    pub(super) const TELLING: [f64; 2] = [-1.0, 0.0];
-
     /// Each class's mean broadband floor, as Hz and dB, if the model's rate is `rate`.
     pub fn floors(&self, rate: f64) -> Vec<Vec<(f64, f64)>> {
         let floors =
@@ -169,7 +167,7 @@ impl AutoModel {
     fn describe(&self, window: &Window, scratch: &mut AutoScratch) -> Result<Option<Pattern>> {
         self.features.encode_into(window, &mut scratch.bands, &mut scratch.signature)?;
         signatures::split_off_level(&mut scratch.signature);
-        let known = self.impacts.as_ref().zip(window.shaft);
+        let known = self.impacts.as_ref().zip(window.usable_shaft());
         known
             .map(|(impacts, shaft)| impacts.pattern(&window.samples, shaft, &mut scratch.orders))
             .transpose()
@@ -215,13 +213,13 @@ impl Classifier<Window> for AutoModel {
         }
         let total: f64 = scores.iter().sum();
         let top = top_class(scores);
-        let doubt = match pattern {
-            Some(seen) if seen.has_other_fault(&self.peaks[top]) => 2.0 + 1e-9,
-            Some(seen) if seen.shares_fault(&level.patterns[top]) => 0.0,
-            _ if nearest.fits => 0.0,
-            _ => 1.0 + 1e-9,
+        let known = match pattern {
+            Some(seen) if seen.has_other_fault(&self.peaks[top]) => 0.1,
+            Some(seen) if seen.shares_fault(&level.patterns[top]) => 1.0,
+            _ if nearest.fits => 1.0,
+            _ => 0.5,
         };
-        scores.iter_mut().for_each(|score| *score = *score / total - doubt);
+        scores.iter_mut().for_each(|score| *score *= known / total);
         check::energy("the list of scores", scores).map(drop)
     }
 }
