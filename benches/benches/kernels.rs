@@ -1,6 +1,6 @@
 //! Criterion timings of the main kernels: `cargo bench -p benches`.
 
-use bearingdx::core::linalg::from_columns;
+use bearingdx::core::from_columns;
 use bearingdx::dpl_cr::DplParams;
 use bearingdx::prelude::*;
 use bearingdx::signals::simulate::{Machine, STATES};

@@ -1,4 +1,4 @@
-//! Writing files whole, and users' text as text.
+//! Writing files whole.
 
 use std::fs;
 use std::io::{self, BufWriter, Write};

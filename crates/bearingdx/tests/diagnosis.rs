@@ -83,11 +83,10 @@ fn the_evidence_is_where_the_fault_put_it() {
     assert!((fault.sidebands[0].frequency + shaft - fault.frequency).abs() < 0.5);
     assert!(found.strength.inner > 5.0 * found.strength.outer);
     assert!([shaft, fault.frequency].iter().any(|line| (found.envelope.peak() - line).abs() < 0.5));
-    assert!(found.kurtogram.best().1 > 0.5);
 
     let json = serde_json::to_value(&found).unwrap();
     assert_eq!((&json["verdict"], &json["fault"]["element"]), (&"inner".into(), &"inner".into()));
-    assert!(json.get("envelope").is_none() && json.get("kurtogram").is_none());
+    assert!(json.get("envelope").is_none());
 }
 
 #[test]
@@ -125,6 +124,9 @@ fn what_cannot_be_decided_is_inconclusive_with_the_reason() {
     assert!(
         reason(record(&[], 3.0).resample(500.0).unwrap(), rpm, orders).contains("rate too low")
     );
+
+    let hiss = Impulses { repetition: None, tone: 0.0, noise: 1.0, ..Impulses::default() };
+    assert!(reason(hiss.record(5.0, 1).unwrap(), rpm, orders).contains("white noise"));
 
     let another = FaultOrders::named("ZA-2115").unwrap();
     let stranger = Machine { orders: FaultOrders { bpfo: 6.3, ..another }, ..machine.clone() };

@@ -3,7 +3,9 @@
 mod commands;
 mod console;
 mod options;
+mod outputs;
 mod report;
+mod text;
 
 use std::io;
 use std::process::ExitCode;

@@ -6,12 +6,13 @@ use std::{fmt, fs};
 use anyhow::{Context, Result, bail};
 use bearingdx::evaluation::Split;
 use bearingdx::methods::{Builtin, Preset};
-use bearingdx::recordings::{Entry, Manifest, Selection};
+use bearingdx::recordings::{Entry, Manifest};
 use bearingdx::signals::Geometry;
 use bearingdx::{Dataset, FaultOrders};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
 use crate::console::Console;
+use crate::outputs::protect;
 
 /// Wrong usage that shows only once the options are put together. It exits with 2.
 #[derive(Debug)]
@@ -159,17 +160,8 @@ pub(crate) struct Inputs {
 impl Inputs {
     pub(crate) fn open(&self) -> Result<Manifest> {
         let entry = |path: &PathBuf| {
-            let (file, selection) = (path.display().to_string(), Selection::default());
-            let mut entry = Entry {
-                file,
-                path: path.clone(),
-                label: None,
-                selection,
-                specimen: None,
-                condition: None,
-                rpm: None,
-                orders: None,
-            };
+            let mut entry =
+                Entry { file: path.display().to_string(), path: path.clone(), ..Entry::default() };
             self.supplied.complete(&mut entry);
             entry
         };
@@ -215,32 +207,4 @@ impl Experiment {
             None => dataset,
         })
     }
-}
-
-/// Refuses, before any work, outputs that are inputs, that are each other, or whose folder is missing.
-pub(crate) fn protect(
-    outputs: &[Option<&PathBuf>],
-    inputs: &[Option<&PathBuf>],
-    manifest: &Manifest,
-) -> Result<()> {
-    let outputs: Vec<_> =
-        outputs.iter().flatten().map(std::path::absolute).collect::<Result<_, _>>()?;
-    for (index, output) in outputs.iter().enumerate() {
-        let mut inputs = inputs
-            .iter()
-            .flatten()
-            .copied()
-            .chain(manifest.entries.iter().map(|entry| &entry.path));
-        let is_same = |input: &PathBuf| {
-            input.is_file() && same_file::is_same_file(input, output).unwrap_or(false)
-        };
-        if output.is_file() && inputs.any(is_same) {
-            bail!("{} is an input, and will not be overwritten", output.display());
-        } else if outputs[..index].contains(output) {
-            bail!("{} is given for two outputs", output.display());
-        } else if output.is_dir() || !output.parent().is_some_and(Path::is_dir) {
-            bail!("{} is not a file in a folder that exists", output.display());
-        }
-    }
-    Ok(())
 }

@@ -7,9 +7,12 @@ pub mod contract;
 mod control;
 mod error;
 mod folds;
+#[cfg(feature = "linalg")]
 pub mod linalg;
+mod matrix;
 mod metrics;
 mod projection;
+mod random;
 mod scratch;
 pub mod simd;
 #[cfg(feature = "serde")]
@@ -21,11 +24,13 @@ pub use chain::{Chain, Compose, Fixed, Join};
 pub use control::{Control, Progress, Stage, StopReason};
 pub use error::{Error, Result};
 pub use folds::Folds;
+pub use matrix::{columns, from_columns};
 pub use metrics::{ConfusionMatrix, macro_auroc};
 pub use nalgebra::DMatrix;
 pub use projection::Projection;
+pub use random::random_stream;
 pub use scratch::{Spares, buffers, centred};
-pub use training::{TrainingSet, columns, random_stream};
+pub use training::TrainingSet;
 pub use traits::{Classifier, Dictionary, Encoder, Fit, Prediction, block_len, top_class};
 
 /// The traits and the training set, for a glob import.

@@ -1,9 +1,5 @@
 use std::borrow::Borrow;
 
-use nalgebra::DMatrix;
-use rand::SeedableRng;
-use rand::rngs::ChaCha8Rng;
-
 use crate::{Error, Result, check};
 
 /// Labels are class numbers, so a huge one is a mistake and not a request for a huge table.
@@ -96,18 +92,4 @@ pub(crate) fn class_sizes(labels: &[usize]) -> Result<Vec<usize>> {
     let mut sizes = vec![0; top + 1];
     labels.iter().for_each(|&label| sizes[label] += 1);
     Ok(sizes)
-}
-
-/// A matrix's columns, which are its samples.
-pub fn columns(matrix: &DMatrix<f64>) -> Vec<&[f64]> {
-    let rows = matrix.nrows();
-    (0..matrix.ncols()).map(|column| &matrix.as_slice()[column * rows..][..rows]).collect()
-}
-
-/// The random numbers of one task under a seed: the same on every platform, and independent of
-/// other tasks', so that threads can take tasks in any order.
-pub fn random_stream(seed: u64, task: u64) -> ChaCha8Rng {
-    let mut rng = ChaCha8Rng::seed_from_u64(seed);
-    rng.set_stream(task);
-    rng
 }

@@ -1,7 +1,9 @@
 //! The dense kernels against nalgebra's plain ones.
 
 use bearingdx_core::linalg::Factor::{Plain, Transposed};
-use bearingdx_core::linalg::{Cholesky, gram, leading_eigenvectors, product, scatter};
+use bearingdx_core::linalg::{
+    Cholesky, gram, leading_eigenvectors, orthonormal_basis, product, scatter,
+};
 use bearingdx_core::{DMatrix, columns};
 
 fn matrix(rows: usize, columns: usize) -> DMatrix<f64> {
@@ -31,9 +33,18 @@ fn products_and_solves_hold_across_block_edges() {
 
 #[test]
 fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
-    let dense =
-        [(1, 1.0), (2, 1e-60), (3, 1.0), (25, 1.0), (26, 1.0), (27, 1.0), (50, 1e60), (300, 1.0)]
-            .map(|(size, scale)| gram(Plain(&matrix(200, size))) * scale);
+    let dense = [
+        (1, 1.0),
+        (2, 1e-60),
+        (3, 1.0),
+        (25, 1.0),
+        (26, 1.0),
+        (27, 1.0),
+        (50, 1e60),
+        (300, 1.0),
+        (620, 1.0),
+    ]
+    .map(|(size, scale)| gram(Plain(&matrix(200, size))) * scale);
     // A matrix that needs no reflection, and one of rank 1.
     let signed = [-1.0, 1.0].map(|b| {
         [[3.0, b, b, 1.0], [1.0, b, b, 3.0]].map(|m| DMatrix::from_column_slice(2, 2, &m))
@@ -52,5 +63,16 @@ fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
             let error = (&square * vector - vector * *value).amax() / values[0];
             assert!(error < 1e-12, "size {size}, value {value:e}: {error:e}");
         }
+    }
+}
+
+#[test]
+fn a_basis_is_orthonormal_and_spans_its_columns_at_any_rank() {
+    let twice = DMatrix::from_fn(90, 40, |i, j| matrix(90, 20)[(i, j / 2)]);
+    for columns in [matrix(1, 1), matrix(300, 100), matrix(17, 33), twice, DMatrix::zeros(5, 2)] {
+        let basis = orthonormal_basis(&columns);
+        let count = columns.nrows().min(columns.ncols());
+        assert!((basis.tr_mul(&basis) - DMatrix::identity(count, count)).amax() < 1e-13);
+        assert!((&basis * basis.tr_mul(&columns) - columns).amax() < 1e-12);
     }
 }

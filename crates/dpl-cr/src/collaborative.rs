@@ -2,7 +2,7 @@ use std::borrow::Borrow;
 use std::slice;
 
 use bearingdx_core::{Classifier, DMatrix, Encoder, Error, Projection, Result, TrainingSet};
-use bearingdx_core::{buffers, check, columns, linalg, simd};
+use bearingdx_core::{buffers, check, columns, from_columns, simd};
 use sparse_coding::{DenseDictionary, DenseScratch, Event, Omp, Stop};
 
 use crate::{DictionaryPair, FitReport};
@@ -100,7 +100,7 @@ impl Collaborative {
 /// All classes' atoms as one dictionary.
 pub(crate) fn joined(dictionaries: &[DenseDictionary]) -> Result<DenseDictionary> {
     let atoms: Vec<_> = dictionaries.iter().flat_map(|own| columns(own.atoms())).collect();
-    DenseDictionary::new(linalg::from_columns(&atoms)?)
+    DenseDictionary::new(from_columns(&atoms)?)
 }
 
 /// Each class's samples at unit length, without the silent ones.
@@ -111,7 +111,7 @@ pub(crate) fn unit_classes(data: &TrainingSet<'_>) -> Result<Vec<DMatrix<f64>>> 
         if samples.is_empty() {
             return Err(Error::Data(format!("every sample of class {class} is zero")));
         }
-        let mut samples = linalg::from_columns(&samples)?;
+        let mut samples = from_columns(&samples)?;
         samples.as_mut_slice().chunks_mut(len).for_each(|sample| _ = simd::normalise(sample));
         Ok(samples)
     };

@@ -21,7 +21,8 @@ mod warning;
 mod write;
 
 pub use error::{Cause, Error, Place, Result};
+pub use formats::LiveText;
 pub use manifest::{Entry, Manifest};
-pub use recording::{Channel, Loaded, Recording, Selection, load, load_bytes, read, read_bytes};
+pub use recording::{Channel, Contents, Loaded, Selection, load, load_bytes, read, read_bytes};
 pub use warning::Warning;
 pub use write::{write_csv, write_wav};

@@ -14,7 +14,7 @@ use crate::{choice, formats, limits};
 /// Every signal of a file.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Recording {
+pub struct Contents {
     /// The name of the file's format.
     pub format: &'static str,
     /// The signals in file order, without time and index columns. There is at least one.
@@ -68,13 +68,13 @@ pub struct Loaded {
 }
 
 /// Reads every signal of a file. The content decides the format, whatever the extension.
-pub fn read(path: impl AsRef<Path>) -> Result<Recording> {
+pub fn read(path: impl AsRef<Path>) -> Result<Contents> {
     let path = path.as_ref();
     open(path).and_then(read_all).map_err(|c| Error::new(path, c))
 }
 
 /// Reads every signal of a file that is already in memory. Errors call it `name`.
-pub fn read_bytes(bytes: Vec<u8>, name: impl AsRef<Path>) -> Result<Recording> {
+pub fn read_bytes(bytes: Vec<u8>, name: impl AsRef<Path>) -> Result<Contents> {
     read_all(Box::new(Cursor::new(bytes))).map_err(|cause| Error::new(name.as_ref(), cause))
 }
 
@@ -109,7 +109,7 @@ fn open(path: &Path) -> Parsed<Box<dyn Source>> {
     Ok(Box::new(Cursor::new(bytes)))
 }
 
-fn read_all(source: Box<dyn Source>) -> Parsed<Recording> {
+fn read_all(source: Box<dyn Source>) -> Parsed<Contents> {
     let (format, mut columns) = formats::read(source, Wanted::All)?;
     let axes = choice::axes(&columns);
     let signals = choice::signals(&columns, &axes)?;
@@ -122,7 +122,7 @@ fn read_all(source: Box<dyn Source>) -> Parsed<Recording> {
         let (name, unit) = (name.clone(), unit.clone());
         Channel { name, number: index + 1, samples, rate: rate.hz(), unit, warnings }
     });
-    Ok(Recording { format, channels: channels.collect() })
+    Ok(Contents { format, channels: channels.collect() })
 }
 
 fn load_one(source: Box<dyn Source>, selection: &Selection) -> Parsed<Loaded> {

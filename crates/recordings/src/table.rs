@@ -20,7 +20,7 @@ const GUARDED: [char; 7] = ['=', '+', '-', '@', '#', '\t', '\r'];
 
 /// A cell for a CSV file. An apostrophe keeps a spreadsheet from running it as a formula, and
 /// [`Row::text`] takes that off again.
-pub fn text(cell: &str) -> String {
+pub fn escape(cell: &str) -> String {
     let is_risky = cell.trim_start_matches('\'').starts_with(GUARDED);
     format!("{}{cell}", if is_risky { "'" } else { "" })
 }

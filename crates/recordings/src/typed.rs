@@ -1,4 +1,4 @@
-//! Numbers as people type them in manifests and in the lines above a table.
+//! Values as people type them in manifests and tables.
 
 #[derive(Debug, Clone, PartialEq)]
 pub(crate) enum Typed {
@@ -31,4 +31,11 @@ pub(crate) fn may_be_thousands(text: &str) -> bool {
             && !whole.starts_with('0')
             && whole.bytes().chain(part.bytes()).all(|byte| byte.is_ascii_digit())
     })
+}
+
+/// Whether a cell is one of the ways to write that there is no value.
+pub(crate) fn is_missing(text: &str) -> bool {
+    const MARKS: [&str; 11] =
+        ["na", "n/a", "#n/a", "nan", "null", "none", "nat", "-", "--", "?", "missing"];
+    MARKS.iter().any(|mark| text.eq_ignore_ascii_case(mark))
 }

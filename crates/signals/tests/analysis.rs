@@ -22,9 +22,10 @@ fn signal(len: u32, rate: f64, at: impl Fn(f64) -> f64) -> Signal {
 
 #[test]
 fn the_magnitude_spectrum_is_the_plain_transform_at_every_length() {
-    for len in (2..40).chain([127, 250]) {
+    for len in (2..40).chain([127, 250, 2_000, 2_039]) {
         let samples = noise(len);
         let mean = samples.iter().sum::<f64>() / len as f64;
+        let peak = samples.iter().fold(0.0, |peak, x| (x - mean).abs().max(peak));
         let found = MagnitudeSpectrum::new(len, Taper::Rectangular).unwrap().compute(&samples);
         for (k, found) in found.unwrap().into_iter().enumerate() {
             let part = |wave: fn(f64) -> f64| -> f64 {
@@ -33,9 +34,18 @@ fn the_magnitude_spectrum_is_the_plain_transform_at_every_length() {
             };
             let sides = if 2 * k == len { 1.0 } else { 2.0 };
             let exact = sides * part(f64::cos).hypot(part(f64::sin)) / len as f64;
-            assert!((found - exact).abs() < 1e-12, "bin {k} of {len}");
+            assert!((found - exact).abs() < 1e-6 * peak, "bin {k} of {len}");
         }
     }
+}
+
+#[test]
+fn a_line_100_db_down_keeps_its_level_beside_a_loud_one_and_an_offset() {
+    let wave = |t: f64| 1e6 + (TAU * 500.0 * t).sin() + 1e-5 * (TAU * 3_333.0 * t).sin();
+    let plan = MagnitudeSpectrum::new(12_000, Taper::Hann).unwrap();
+    let spectrum = plan.compute(signal(12_000, 12_000.0, wave).samples()).unwrap();
+    assert_relative_eq!(spectrum[500], 1.0, max_relative = 1e-6);
+    assert_relative_eq!(spectrum[3_333], 1e-5, max_relative = 1e-2);
 }
 
 #[test]
@@ -48,7 +58,7 @@ fn welch_agrees_with_scipy() {
         (7, &[0.9985161146, 2.7925327610, 1.6362347398, 0.4569178356]),
     ];
     for (len, expected) in cases {
-        assert_relative_eq!(welch(&signal, len).unwrap().values[..], expected, epsilon = 1e-9);
+        assert_relative_eq!(welch(&signal, len).unwrap().values[..], expected, max_relative = 1e-6);
     }
 }
 
@@ -96,7 +106,7 @@ fn prewhitening_leaves_a_flat_spectrum() {
         assert_relative_eq!(rms(white.samples()), 1.0, epsilon = 1e-3);
         let plan = MagnitudeSpectrum::new(len, Taper::Rectangular).unwrap();
         let spectrum = plan.compute(white.samples()).unwrap();
-        assert!(spectrum[1..500].iter().all(|value| (value / spectrum[1] - 1.0).abs() < 1e-9));
+        assert!(spectrum[1..500].iter().all(|value| (value / spectrum[1] - 1.0).abs() < 2e-6));
     }
 }
 

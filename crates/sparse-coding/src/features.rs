@@ -1,5 +1,5 @@
 use bearingdx_core::{Chain, Compose, Control, Encoder, Fit, Result, TrainingSet};
-use bearingdx_core::{check, columns, linalg};
+use bearingdx_core::{check, columns, from_columns};
 use rayon::prelude::*;
 
 use crate::{Event, FitReport, ShiftDictionary, ShiftMp, ShiftScratch, SiKsvdParams};
@@ -157,7 +157,7 @@ impl Fit for SparseFeaturesParams {
             data.by_class().into_par_iter().enumerate().map(learn).collect::<Result<_>>()?;
         let atoms: Vec<_> =
             learned.iter().flat_map(|one| columns(one.dictionary.atoms())).collect();
-        let dictionary = ShiftDictionary::new(linalg::from_columns(&atoms)?)?;
+        let dictionary = ShiftDictionary::new(from_columns(&atoms)?)?;
         Ok(SparseFeatures {
             stages: ShiftMp::new(dictionary, self.dictionary.stop(len))?.then(pool),
             reports: learned.into_iter().map(|one| one.report).collect(),

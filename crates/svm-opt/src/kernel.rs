@@ -108,7 +108,7 @@ impl Basis {
         if kernel != Kernel::Rbf {
             return Ok(Self { projection: Projection::new(samples)?, radial: None });
         }
-        let mut centred = bearingdx_core::linalg::from_columns(samples)?;
+        let mut centred = bearingdx_core::from_columns(samples)?;
         let centre = centred.column_mean();
         centred.column_iter_mut().for_each(|mut sample| sample -= &centre);
         let norms = columns(&centred).iter().map(|sample| simd::dot(sample, sample)).collect();

@@ -1,7 +1,7 @@
 use std::borrow::Borrow;
 use std::slice;
 
-use bearingdx_core::{Classifier, Control, Fit, Result, TrainingSet, check, linalg, simd};
+use bearingdx_core::{Classifier, Control, Fit, Result, TrainingSet, check, from_columns, simd};
 
 use crate::kernel::{Expansion, Function, Kernel, SvmScratch};
 use crate::solver::{Dual, FitReport, Solver};
@@ -64,7 +64,7 @@ impl Fit for OneClassParams {
         let (vectors, weights): (Vec<_>, _) =
             dual.support().map(|(i, weight)| (samples[i], weight)).unzip();
         OneClassSvm::new(
-            Expansion::new(function, linalg::from_columns(&vectors)?)?,
+            Expansion::new(function, from_columns(&vectors)?)?,
             weights,
             dual.bias(),
             Some(report),

@@ -1,5 +1,5 @@
 use bearingdx_core::{Classifier, Compose, Fit};
-use bearingdx_recordings::datasets::Dataset as Public;
+use bearingdx_recordings::datasets::PublicSet;
 use dpl_cr::CrcParams;
 use svm_opt::TunedSvcParams;
 use svm_opt::search::{Grid, Search};
@@ -119,7 +119,7 @@ pub(super) fn tables(run: &Run<'_>) -> Result<Vec<Table>> {
         ("CWRU, 12 classes", run.cwru(Cwru::TwelveClass)?),
         (
             "XJTU-SY",
-            run.public(Public::XjtuSy, |label| {
+            run.public(PublicSet::XjtuSy, |label| {
                 ["inner", "outer", "cage", "ball"].contains(&label)
             })?,
         ),

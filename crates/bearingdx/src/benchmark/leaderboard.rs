@@ -1,4 +1,4 @@
-use bearingdx_recordings::datasets::Dataset as Public;
+use bearingdx_recordings::datasets::PublicSet;
 
 use super::tasks::Cwru;
 use super::{Run, Table, percent};
@@ -36,7 +36,7 @@ fn row(
 
 pub(super) fn tables(run: &Run<'_>) -> Result<Vec<Table>> {
     let specimens = run.cwru(Cwru::Specimens)?;
-    let hit = run.public(Public::HitSm, |label| label != "healthy")?;
+    let hit = run.public(PublicSet::HitSm, |label| label != "healthy")?;
     let across = |train: &Option<Dataset>, test: &Option<Dataset>| {
         train.clone().zip(test.clone()).map(|(a, b)| a.with_test(b)).transpose()
     };
@@ -52,7 +52,7 @@ pub(super) fn tables(run: &Run<'_>) -> Result<Vec<Table>> {
         ("HIT-SM, 2 kinds", hit, &Split::ALL, None),
         (
             "XJTU-SY",
-            run.public(Public::XjtuSy, |label| {
+            run.public(PublicSet::XjtuSy, |label| {
                 ["healthy", "inner", "outer", "cage"].contains(&label)
             })?,
             &Split::ALL,

@@ -1,7 +1,8 @@
 //! A back-propagation network, as a baseline. No light, kept crate has one.
 
+use bearingdx_core::from_columns;
 use bearingdx_core::linalg::Factor::{Plain, Transposed};
-use bearingdx_core::linalg::{from_columns, product};
+use bearingdx_core::linalg::product;
 use bearingdx_core::{Classifier, Control, DMatrix, Fit, Result, TrainingSet, random_stream};
 use rand::RngExt;
 

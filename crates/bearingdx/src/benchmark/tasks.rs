@@ -1,6 +1,6 @@
 //! The data sets of the tables.
 
-use bearingdx_recordings::datasets::Dataset as Public;
+use bearingdx_recordings::datasets::PublicSet;
 use bearingdx_recordings::datasets::cwru::{self, Record, Subset};
 use bearingdx_recordings::{Cause, Manifest};
 
@@ -59,7 +59,7 @@ impl Run<'_> {
     }
 
     /// Another public data set's recordings with the labels that `keep` accepts, if it is there.
-    pub(super) fn public(&self, set: Public, keep: fn(&str) -> bool) -> Result<Option<Dataset>> {
+    pub(super) fn public(&self, set: PublicSet, keep: fn(&str) -> bool) -> Result<Option<Dataset>> {
         let mut entries = match self.settings.data.as_ref().map(|folder| set.scan(folder)) {
             Some(Ok(found)) => found.manifest.entries,
             Some(Err(error)) if !matches!(error.cause(), Cause::Empty(_)) => {

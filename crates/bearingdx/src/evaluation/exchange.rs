@@ -1,13 +1,13 @@
 //! Splits out to other programs, and their predictions back in.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 
-use bearingdx_recordings::table::{Table, text};
+use bearingdx_recordings::table::{Table, escape};
 
 use super::scores::Answer;
-use super::{Evaluation, Plan, Scores};
+use super::{Plan, Scores};
 use crate::error::require;
 use crate::{Cut, Error, Result};
 
@@ -21,7 +21,8 @@ impl Plan<'_> {
     }
 
     /// Writes a row for each window: `file, channel, start, length, fold, side, label, group,
-    /// rate`, and an empty `predicted` for [`score_predictions`]. `start` counts from 0 at `rate`.
+    /// rate, windows`, and an empty `predicted` for [`score_predictions`]. `start` counts from 0 at
+    /// `rate`, and `windows` is the number of rows on that side of the fold.
     pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(writer);
         csv.write_record([
@@ -34,13 +35,14 @@ impl Plan<'_> {
             "label",
             "group",
             "rate",
+            "windows",
             "predicted",
         ])?;
         for (fold, side, cuts) in self.sides() {
             for cut in cuts {
                 let source = &self.dataset.recordings()[cut.recording];
                 let [file, channel, label] =
-                    [&source.file, &source.channel, &source.label].map(|cell| text(cell));
+                    [&source.file, &source.channel, &source.label].map(|cell| escape(cell));
                 csv.serialize((
                     file,
                     channel,
@@ -51,6 +53,7 @@ impl Plan<'_> {
                     label,
                     cut.group,
                     self.dataset.rate(),
+                    cuts.len(),
                     "",
                 ))?;
             }
@@ -90,10 +93,12 @@ impl Plan<'_> {
 }
 
 /// Scores a file from [`Plan::write_csv`] in which every test row's `predicted` holds a label.
-/// Columns named `score:LABEL`, one for each class, also give the AUROC.
+/// Columns named `score:LABEL`, one for each class, also give the AUROC. A fold that has lost or
+/// gained test rows is refused.
 pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
     let path = path.as_ref();
-    let table = Table::open(path, &["file", "channel", "fold", "side", "label", "predicted"])?;
+    let table =
+        Table::open(path, &["file", "channel", "fold", "side", "label", "windows", "predicted"])?;
     let mut tested = Vec::new();
     for row in table.rows() {
         match row.required("side")?.to_lowercase().as_str() {
@@ -122,6 +127,7 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
     }
 
     let (mut folds, mut recordings) = (Vec::<(String, Vec<Answer>)>::new(), HashMap::new());
+    let mut expected = BTreeMap::new();
     for row in tested {
         let class = |column| {
             let label = row.required(column)?;
@@ -143,61 +149,23 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
                 .collect::<Result<_, _>>()?,
         };
         let name = format!("fold {}", row.required("fold")?);
+        if let Some(column) = table.column_named("windows") {
+            expected.insert(name.clone(), row.number_at(column)?);
+        }
         match folds.iter_mut().rfind(|fold| fold.0 == name) {
             Some(fold) => fold.1.push(answer),
             None => folds.push((name, vec![answer])),
         }
     }
-    Scores::new(&classes, &folds)
-}
-
-impl Evaluation {
-    /// Writes a row for each fold at each signal-to-noise ratio, with what it takes to repeat it.
-    pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
-        let mut csv = csv::Writer::from_writer(writer);
-        let figures = ["accuracy", "recording_accuracy", "macro_f1", "macro_auroc", "unfamiliar"];
-        let timing = [
-            "fit_seconds",
-            "predict_us_per_window",
-            "rate",
-            "window",
-            "version",
-            "parameters",
-            "sha256",
-        ];
-        csv.write_record(
-            [&["method", "split", "snr_db", "seed", "fold"][..], &figures, &timing].concat(),
-        )?;
-        let checksums =
-            self.data.iter().map(|source| source.sha256.as_str()).collect::<Vec<_>>().join(" ");
-        let clean = self.noise.is_empty().then_some((None, &self.scores));
-        let mut record = Some((&self.parameters, checksums));
-        for (snr_db, scores) in
-            self.noise.iter().map(|at| (Some(at.snr_db), &at.scores)).chain(clean)
-        {
-            for (index, fold) in scores.per_fold.iter().enumerate() {
-                let seed = self.seed.wrapping_add((index * self.repeats / scores.folds) as u64);
-                csv.serialize((
-                    (&self.method, self.split, snr_db, seed, text(&fold.name)),
-                    (
-                        fold.accuracy,
-                        fold.recording_accuracy,
-                        fold.macro_f1,
-                        fold.macro_auroc,
-                        fold.unfamiliar,
-                    ),
-                    (
-                        self.fit_seconds,
-                        self.predict_us_per_window,
-                        self.rate,
-                        self.window,
-                        self.version,
-                    ),
-                    // These are long and the same throughout, so the first row alone has them.
-                    record.take().unzip(),
-                ))?;
-            }
-        }
-        csv.flush()
+    for (name, answers) in &folds {
+        let (found, written) = (answers.len() as f64, expected.get(name));
+        require(written.is_none_or(|&written| written == found), || {
+            format!(
+                "{}: {name} has {found} test rows, but was written with {}",
+                path.display(),
+                expected[name]
+            )
+        })?;
     }
+    Scores::new(&classes, &folds)
 }

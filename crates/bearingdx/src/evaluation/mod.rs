@@ -17,6 +17,7 @@
 
 mod exchange;
 mod plan;
+mod record;
 mod run;
 mod scores;
 mod split;

@@ -50,7 +50,7 @@ impl Split {
     }
 
     /// What a result under this split cannot show.
-    pub fn caveat(self) -> Option<&'static str> {
+    fn caveat(self) -> Option<&'static str> {
         match self {
             Self::Condition | Self::SingleCondition => Some(
                 "a split by condition may test the bearings that it trained on, so it cannot show how a new bearing fares",

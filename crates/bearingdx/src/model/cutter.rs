@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use bearingdx_core::check;
 use signals::Resampler;
 
@@ -5,8 +7,6 @@ use super::About;
 use crate::Result;
 use crate::error::require;
 
-/// Input samples taken at a time, which bounds the buffers whatever a chunk's size.
-const PIECE: usize = 4096;
 /// No feature reaches the top of the band, so a rate this close to the model's loses nothing.
 const LEAST_RATE_SHARE: f64 = 0.98;
 
@@ -27,7 +27,19 @@ pub(super) struct Cutter {
     taken: u64,
 }
 
-type Take<'a> = dyn FnMut(u64, &[f64]) -> Result<()> + 'a;
+/// A stretch of samples, and the whole windows in it.
+#[derive(Default)]
+pub(super) struct Run {
+    samples: Vec<f64>,
+    /// Each window's first sample at the input's rate, and its place in `samples`.
+    pub(super) windows: Vec<(u64, Range<usize>)>,
+}
+
+impl Run {
+    pub(super) fn samples(&self, window: &Range<usize>) -> &[f64] {
+        &self.samples[window.clone()]
+    }
+}
 
 impl Cutter {
     pub(super) fn new(about: &About, rate: f64, hop: usize) -> Result<Self> {
@@ -42,10 +54,10 @@ impl Cutter {
         })?;
         let resampler =
             (rate != about.rate).then(|| Resampler::new(rate, about.rate)).transpose()?;
-        let pending = Vec::with_capacity(about.window + 4 * PIECE);
+
         Ok(Self {
             resampler,
-            pending,
+            pending: Vec::new(),
             next: 0,
             len: about.window,
             hop,
@@ -56,25 +68,33 @@ impl Cutter {
         })
     }
 
-    pub(super) fn push(&mut self, chunk: &[f64], take: &mut Take<'_>) -> Result<()> {
-        for piece in chunk.chunks(PIECE) {
-            match &mut self.resampler {
-                Some(resampler) => resampler.push(piece, &mut self.pending),
-                None => self.pending.extend_from_slice(piece),
-            }
-            self.taken = self.taken.saturating_add(piece.len() as u64);
-            self.emit(take)?;
-        }
-        Ok(())
+    /// Input samples to one of the model's.
+    pub(super) fn ratio(&self) -> f64 {
+        self.ratio
     }
 
-    pub(super) fn finish(&mut self, take: &mut Take<'_>) -> Result<()> {
-        if let Some(resampler) = &mut self.resampler {
-            resampler.finish(&mut self.pending);
+    /// Makes room for pieces of up to `len` samples, so that none will allocate.
+    pub(super) fn reserve(&mut self, len: usize, run: &mut Run) {
+        // The resampler gives whole blocks, which may be longer than a piece.
+        let most = 4 * len;
+        self.pending.reserve(self.len + most);
+        run.samples.reserve(self.len + most);
+        run.windows.reserve(most / self.hop + 1);
+    }
+
+    /// Takes the next piece of the input, or its end, and leaves in `run` the windows that this
+    /// completes.
+    pub(super) fn push(&mut self, piece: Option<&[f64]>, run: &mut Run) {
+        match (&mut self.resampler, piece) {
+            (Some(resampler), Some(piece)) => resampler.push(piece, &mut self.pending),
+            (Some(resampler), None) => resampler.finish(&mut self.pending),
+            (None, piece) => self.pending.extend_from_slice(piece.unwrap_or_default()),
         }
-        let emitted = self.emit(take);
-        self.reset(0);
-        emitted
+        self.cut(run);
+        match piece {
+            Some(piece) => self.taken = self.taken.saturating_add(piece.len() as u64),
+            None => self.reset(0),
+        }
     }
 
     pub(super) fn reset(&mut self, missing: u64) {
@@ -86,19 +106,18 @@ impl Cutter {
         (self.next, self.windows, self.origin) = (0, 0, self.taken);
     }
 
-    fn emit(&mut self, take: &mut Take<'_>) -> Result<()> {
+    fn cut(&mut self, run: &mut Run) {
+        run.windows.clear();
         while self.next + self.len <= self.pending.len() {
-            let start =
-                self.origin.saturating_add(
-                    (self.windows as f64 * self.hop as f64 * self.ratio).round() as u64,
-                );
-            let window = self.next..self.next + self.len;
+            let offset = (self.windows as f64 * self.hop as f64 * self.ratio).round() as u64;
+            run.windows.push((self.origin.saturating_add(offset), self.next..self.next + self.len));
             (self.next, self.windows) = (self.next + self.hop, self.windows + 1);
-            take(start, &self.pending[window])?;
         }
         let passed = self.next.min(self.pending.len());
-        self.pending.drain(..passed);
-        self.next -= passed;
-        Ok(())
+        if passed > 0 {
+            std::mem::swap(&mut self.pending, &mut run.samples);
+            run.samples[passed..].clone_into(&mut self.pending);
+            self.next -= passed;
+        }
     }
 }

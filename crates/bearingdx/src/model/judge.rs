@@ -1,12 +1,15 @@
 //! From windows to their classes, for batches and streams alike.
 
+use std::ops::Range;
+
 use bearingdx_core::{Classifier, block_len, buffers, check, top_class};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::Model;
+use super::cutter::Run;
 use super::familiar::FamiliarScratch;
-use crate::{Result, Window};
+use crate::{Result, Shaft, Window};
 
 /// What a model says of one window.
 #[derive(Debug, Clone, Default, PartialEq, Serialize)]
@@ -26,6 +29,7 @@ pub struct WindowOutcome {
 }
 
 pub(super) struct Scratch<C: Classifier<Window>> {
+    windows: Vec<Window>,
     classifier: C::Scratch,
     scores: Vec<Vec<f64>>,
     familiar: FamiliarScratch,
@@ -33,7 +37,12 @@ pub(super) struct Scratch<C: Classifier<Window>> {
 
 impl<C: Classifier<Window>> Default for Scratch<C> {
     fn default() -> Self {
-        Self { classifier: Default::default(), scores: Vec::new(), familiar: Default::default() }
+        Self {
+            windows: Vec::new(),
+            classifier: Default::default(),
+            scores: Vec::new(),
+            familiar: Default::default(),
+        }
     }
 }
 
@@ -50,8 +59,30 @@ impl<C: Classifier<Window>> Model<C> {
         Ok(outcomes)
     }
 
-    /// Judges a few windows on this thread.
-    pub(super) fn judge(
+    /// Judges a few of a run's windows on this thread.
+    pub(super) fn judge_run(
+        &self,
+        (run, places): (&Run, &[(u64, Range<usize>)]),
+        shaft: Option<Shaft>,
+        scratch: &mut Scratch<C>,
+        outcomes: &mut [WindowOutcome],
+    ) -> Result<()> {
+        let mut windows = std::mem::take(&mut scratch.windows);
+        windows.resize_with(windows.len().max(places.len()), || {
+            Window::new(&[], self.about.rate, None)
+        });
+        for (((start, place), window), outcome) in
+            places.iter().zip(&mut windows).zip(&mut *outcomes)
+        {
+            window.fill(run.samples(place));
+            (window.shaft, outcome.start) = (shaft, *start);
+        }
+        let judged = self.judge(&windows[..places.len()], scratch, outcomes);
+        scratch.windows = windows;
+        judged
+    }
+
+    fn judge(
         &self,
         windows: &[Window],
         scratch: &mut Scratch<C>,

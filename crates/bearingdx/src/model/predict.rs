@@ -1,15 +1,15 @@
-use bearingdx_core::{Classifier, top_class};
+use bearingdx_core::{Classifier, block_len, top_class};
 use rayon::prelude::*;
 use serde::Serialize;
-use signals::{Signal, remove_mean};
+use signals::Signal;
 
-use super::cutter::Cutter;
+use super::cutter::{Cutter, Run};
 use super::{Model, WindowOutcome};
 use crate::error::require;
 use crate::{Result, Shaft, Window};
 
 /// Samples in the windows that are classified together, which bounds a prediction's memory.
-const BATCH_SAMPLES: usize = 1 << 19;
+const BATCH_SAMPLES: usize = 1 << 18;
 
 /// What a model says of a recording.
 #[derive(Debug, Clone, PartialEq, Serialize)]
@@ -44,29 +44,34 @@ impl<C: Classifier<Window>> Model<C> {
     ) -> Result<Outcome> {
         let (len, rate) = (self.about.window, self.about.rate);
         let mut cutter = Cutter::new(&self.about, signal.rate(), hop)?;
-        let (mut batch, mut starts, mut windows) = (Vec::<Window>::new(), Vec::new(), Vec::new());
-        let mut flush = |batch: &mut [Window], starts: &mut Vec<u64>| -> Result<()> {
-            let batch = &mut batch[..starts.len()];
-            batch.par_iter_mut().for_each(|window| remove_mean(&mut window.samples));
-            let outcomes = self.judge_batch(batch)?.into_iter().zip(starts.drain(..));
-            windows.extend(outcomes.map(|(outcome, start)| WindowOutcome { start, ..outcome }));
-            Ok(())
-        };
-        let mut take = |start, samples: &[f64]| {
-            match batch.get_mut(starts.len()) {
-                Some(spare) => spare.samples.copy_from_slice(samples),
-                None => batch.push(Window { samples: samples.to_vec(), rate, shaft }),
+        let batch = BATCH_SAMPLES.max(4 * rayon::current_num_threads() * len);
+        let mut pieces = signal
+            .samples()
+            .chunks((batch as f64 * cutter.ratio()) as usize)
+            .map(Some)
+            .chain([None]);
+        let (mut run, mut next, mut windows) = (Run::default(), Run::default(), Vec::new());
+        let block = block_len(batch / hop.max(len));
+        loop {
+            let (piece, done) = (pieces.next(), windows.len());
+            windows.resize(done + run.windows.len(), WindowOutcome::default());
+            let block = block.min(block_len(run.windows.len()));
+            let blocks = run.windows.par_chunks(block).zip(windows[done..].par_chunks_mut(block));
+            let judge = |(places, outcomes)| {
+                self.scratch
+                    .with(|scratch| self.judge_run((&run, places), shaft, scratch, outcomes))
+            };
+            // One thread resamples the next piece while the rest judge this one.
+            rayon::join(
+                || piece.map(|piece| cutter.push(piece, &mut next)),
+                || blocks.try_for_each(judge),
+            )
+            .1?;
+            if piece.is_none() {
+                break;
             }
-            starts.push(start);
-            if starts.len() < (BATCH_SAMPLES / len).max(4 * rayon::current_num_threads()) {
-                Ok(())
-            } else {
-                flush(&mut batch, &mut starts)
-            }
-        };
-        cutter.push(signal.samples(), &mut take)?;
-        cutter.finish(&mut take)?;
-        flush(&mut batch, &mut starts)?;
+            std::mem::swap(&mut run, &mut next);
+        }
         require(!windows.is_empty(), || {
             format!(
                 "the recording lasts {:.4} s, less than the model's window of {:.4} s",

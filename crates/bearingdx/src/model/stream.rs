@@ -3,10 +3,13 @@ use std::slice;
 
 use bearingdx_core::{Classifier, check};
 
-use super::cutter::Cutter;
+use super::cutter::{Cutter, Run};
 use super::{Model, Scratch, WindowOutcome};
 use crate::methods::Trained;
 use crate::{Result, Shaft, Window};
+
+/// Input samples taken at a time, which bounds the buffers whatever a chunk's size.
+const PIECE: usize = 4096;
 
 /// Classifies a live signal: chunks of any size in, one result a window out.
 ///
@@ -30,25 +33,12 @@ use crate::{Result, Shaft, Window};
 /// # Ok::<(), bearingdx::Error>(())
 /// ```
 pub struct Stream<M, C: Classifier<Window> = Trained> {
-    cutter: Cutter,
-    judge: Judge<M, C>,
-}
-
-struct Judge<M, C: Classifier<Window>> {
     model: M,
-    window: Window,
+    shaft: Option<Shaft>,
+    cutter: Cutter,
+    run: Run,
     scratch: Scratch<C>,
     outcome: WindowOutcome,
-}
-
-impl<M: Deref<Target = Model<C>>, C: Classifier<Window>> Judge<M, C> {
-    fn run(&mut self, start: u64, samples: &[f64]) -> Result<&WindowOutcome> {
-        self.window.fill(samples);
-        let outcome = slice::from_mut(&mut self.outcome);
-        self.model.judge(slice::from_ref(&self.window), &mut self.scratch, outcome)?;
-        self.outcome.start = start;
-        Ok(&self.outcome)
-    }
 }
 
 impl<M: Deref<Target = Model<C>>, C: Classifier<Window>> Stream<M, C> {
@@ -60,39 +50,42 @@ impl<M: Deref<Target = Model<C>>, C: Classifier<Window>> Stream<M, C> {
 
     /// A stream with a window every `hop` samples of the model's rate.
     pub fn every(hop: usize, model: M, rate: f64) -> Result<Self> {
-        let (cutter, window) =
-            (Cutter::new(&model.about, rate, hop)?, Window::new(&[], model.about.rate, None));
-        Ok(Self {
-            cutter,
-            judge: Judge {
-                model,
-                window,
-                scratch: Default::default(),
-                outcome: WindowOutcome::default(),
-            },
-        })
+        let (mut cutter, mut run) = (Cutter::new(&model.about, rate, hop)?, Run::default());
+        cutter.reserve(PIECE, &mut run);
+        let (scratch, outcome) = Default::default();
+        Ok(Self { model, shaft: None, cutter, run, scratch, outcome })
     }
 
     /// Sets the speed and bearing for the windows that end from now on.
     pub fn set_shaft(&mut self, shaft: Option<Shaft>) {
-        self.judge.window.shaft = shaft;
+        self.shaft = shaft;
     }
 
     /// Takes the next samples, and calls `each` for every window that they complete. A chunk that
     /// holds NaN or infinity is refused whole, and leaves the stream as it was.
     pub fn push(&mut self, chunk: &[f64], mut each: impl FnMut(&WindowOutcome)) -> Result<()> {
         check::energy("the chunk", chunk)?;
-        self.cutter.push(chunk, &mut |start, samples| self.judge.run(start, samples).map(&mut each))
+        chunk.chunks(PIECE).try_for_each(|piece| self.take(Some(piece), &mut each))
     }
 
     /// Ends the signal, and gives any window that the resampler still held back.
     pub fn finish(&mut self, mut each: impl FnMut(&WindowOutcome)) -> Result<()> {
-        self.cutter.finish(&mut |start, samples| self.judge.run(start, samples).map(&mut each))
+        self.take(None, &mut each)
     }
 
     /// Marks a gap of `missing` input samples. The unfinished window is dropped, so that none
     /// spans the gap, and later offsets count the gap.
     pub fn reset(&mut self, missing: u64) {
         self.cutter.reset(missing);
+    }
+
+    fn take(&mut self, piece: Option<&[f64]>, each: &mut impl FnMut(&WindowOutcome)) -> Result<()> {
+        self.cutter.push(piece, &mut self.run);
+        for place in self.run.windows.chunks(1) {
+            let outcome = slice::from_mut(&mut self.outcome);
+            self.model.judge_run((&self.run, place), self.shaft, &mut self.scratch, outcome)?;
+            each(&self.outcome);
+        }
+        Ok(())
     }
 }

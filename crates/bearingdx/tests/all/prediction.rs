@@ -227,7 +227,15 @@ fn a_fault_that_was_never_trained_on_is_unfamiliar_to_auto() {
     let known = MACHINE.recordings().iter().filter(|one| one.label != "outer").cloned().collect();
     let model = Model::train(&Dataset::new(known).unwrap(), &small_methods()[0]).unwrap();
     let (signal, shaft) = live(12_000.0);
-    assert_eq!(model.predict(&signal, shaft).unwrap().label, None);
+    let outcome = model.predict(&signal, shaft).unwrap();
+    assert_eq!(outcome.label, None);
+    assert!(
+        outcome
+            .windows
+            .iter()
+            .flat_map(|window| &window.scores)
+            .all(|score| (0.0..=0.5).contains(score))
+    );
 }
 
 #[test]
@@ -258,4 +266,40 @@ fn a_short_recording_is_learned_from_but_blunts_and_shrinks_nothing() {
             .to_string()
             .starts_with("stub.wav has 360 samples")
     );
+}
+
+#[test]
+fn a_speed_that_no_window_can_show_counts_as_unknown() {
+    let (signal, shaft) = live(12_000.0);
+    let unknown = MODELS[0].predict(&signal, None).unwrap();
+    assert_eq!((unknown.label.as_deref(), unknown.lacks_speed), (Some("outer"), true));
+    // The first is the speed in Hz.
+    for rpm in [29.5, 1e6, 0.0, -1.0, f64::NAN] {
+        let stated = shaft.map(|shaft| Shaft { rpm, ..shaft });
+        assert_eq!(MODELS[0].predict(&signal, stated).unwrap(), unknown, "{rpm}");
+    }
+
+    let in_hertz = |one: &Recording| Recording {
+        shaft: one.shaft.map(|shaft| Shaft { rpm: 29.5, ..shaft }),
+        ..one.clone()
+    };
+    let (dataset, method) = (
+        Dataset::new(MACHINE.recordings().iter().map(in_hertz).collect()).unwrap(),
+        &small_methods()[0],
+    );
+    assert!(dataset.notes_for(method)[0].contains("29.5 rpm"));
+    assert!(!Model::train(&dataset, method).unwrap().about().uses_shaft);
+}
+
+#[test]
+fn a_recording_longer_than_a_batch_loses_and_repeats_no_window() {
+    for (rate, hop) in [(12_000.0, 1_999), (25_600.0, 300_000)] {
+        let (model, signal) =
+            (&MODELS[2], Machine { rate, ..Machine::default() }.record(&[], 55.0, 1).unwrap());
+        let (mut stream, mut results) = (Stream::every(hop, model, rate).unwrap(), Vec::new());
+        stream.push(signal.samples(), |window| results.push(window.clone())).unwrap();
+        stream.finish(|window| results.push(window.clone())).unwrap();
+        assert_eq!(results.len(), (660_000 - model.about().window) / hop + 1);
+        assert!(results == model.predict_every(hop, &signal, None).unwrap().windows);
+    }
 }

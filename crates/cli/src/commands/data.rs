@@ -2,13 +2,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use bearingdx::recordings::Manifest;
-use bearingdx::recordings::datasets::{Dataset, Downloader, Found, cache_folder, cwru};
+use bearingdx::recordings::datasets::{Downloader, Found, PublicSet, cache_folder, cwru};
 use bearingdx::write_whole;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::{Value, json};
 
-use crate::console::{Console, safe};
-use crate::options::{Usage, protect};
+use crate::console::Console;
+use crate::options::Usage;
+use crate::outputs::protect;
+use crate::text::safe;
 
 /// List public data sets, fetch CWRU, or write a manifest for a copy that you have
 #[derive(clap::Args)]
@@ -51,7 +53,7 @@ enum Action {
 struct Choice {
     /// The data set
     #[arg(ignore_case = true, value_parser = datasets())]
-    dataset: Dataset,
+    dataset: PublicSet,
     /// Which of CWRU's files [default: drive-12k to fetch, all for a manifest]
     #[arg(long, value_parser = SUBSETS.map(|(name, _)| name))]
     subset: Option<String>,
@@ -67,28 +69,28 @@ const SUBSETS: [(&str, cwru::Subset); 4] = [
     ("all", cwru::Subset::All),
 ];
 
-fn datasets() -> impl TypedValueParser<Value = Dataset> {
-    PossibleValuesParser::new(Dataset::ALL.map(|dataset| dataset.about().name))
-        .try_map(|name| Dataset::named(&name).ok_or("no such data set"))
+fn datasets() -> impl TypedValueParser<Value = PublicSet> {
+    PossibleValuesParser::new(PublicSet::ALL.map(|dataset| dataset.credit().name))
+        .try_map(|name| PublicSet::named(&name).ok_or("no such data set"))
 }
 
 impl Args {
     pub(crate) fn run(self, console: &Console) -> Result<()> {
         match self.action.unwrap_or(Action::List) {
             Action::List => console
-                .print(&json!({ "datasets": Dataset::ALL.map(describe) }), || {
-                    Dataset::ALL.map(credit).join("\n")
+                .print(&json!({ "datasets": PublicSet::ALL.map(describe) }), || {
+                    PublicSet::ALL.map(paragraph).join("\n")
                 }),
             Action::Fetch { choice, dir, url } => {
-                let about = choice.dataset.about();
-                if choice.dataset != Dataset::Cwru {
-                    let (name, source) = (about.name, about.source);
+                let credit = choice.dataset.credit();
+                if choice.dataset != PublicSet::Cwru {
+                    let (name, source) = (credit.name, credit.source);
                     bail!(Usage(format!(
                         "only cwru can be fetched; get {name} from {source}, \
                          then run `bearingdx data manifest {name} FOLDER`"
                     )));
                 }
-                let folder = dir.or_else(|| Some(cache_folder()?.join(about.name)));
+                let folder = dir.or_else(|| Some(cache_folder()?.join(credit.name)));
                 let folder = folder.context("there is no cache folder; give one with --dir")?;
                 let records = choice.subset().unwrap_or(cwru::Subset::DriveEnd12k).records();
                 fetch(&Downloader { url, ..Downloader::default() }, &records, &folder, console)?;
@@ -97,7 +99,7 @@ impl Args {
             Action::Manifest { choice, folder } => {
                 let found = match (choice.dataset, choice.subset()) {
                     (dataset, None) => dataset.scan(&folder)?,
-                    (Dataset::Cwru, Some(subset)) => cwru::scan(&folder, &subset.records())?,
+                    (PublicSet::Cwru, Some(subset)) => cwru::scan(&folder, &subset.records())?,
                     _ => bail!(Usage("only cwru has subsets".into())),
                 };
                 choice.write(found, &folder, console)
@@ -149,7 +151,7 @@ impl Choice {
         let value =
             json!({ "dataset": dataset, "manifest": path, "recordings": count, "notes": notes });
         console.print(&value, || {
-            format!("{}\nWrote {count} recordings to {}.", credit(self.dataset), safe(&path))
+            format!("{}\nWrote {count} recordings to {}.", paragraph(self.dataset), safe(&path))
         })
     }
 }
@@ -160,21 +162,21 @@ fn to_csv(manifest: &Manifest, path: &Path) -> Result<Vec<u8>> {
     Ok(text)
 }
 
-fn describe(dataset: Dataset) -> Value {
-    let about = dataset.about();
+fn describe(dataset: PublicSet) -> Value {
+    let credit = dataset.credit();
     json!({
-        "name": about.name,
-        "summary": about.summary,
-        "source": about.source,
-        "citation": about.citation,
-        "terms": about.terms,
+        "name": credit.name,
+        "summary": credit.summary,
+        "source": credit.source,
+        "citation": credit.citation,
+        "terms": credit.terms,
     })
 }
 
-fn credit(dataset: Dataset) -> String {
-    let about = dataset.about();
+fn paragraph(dataset: PublicSet) -> String {
+    let credit = dataset.credit();
     format!(
         "{}: {}\n  Source: {}\n  Cite:   {}\n  Terms:  {}\n",
-        about.name, about.summary, about.source, about.citation, about.terms
+        credit.name, credit.summary, credit.source, credit.citation, credit.terms
     )
 }

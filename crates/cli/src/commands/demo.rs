@@ -4,7 +4,8 @@ use bearingdx::methods::{Builtin, Preset};
 use bearingdx::simulated;
 use serde_json::json;
 
-use crate::console::{Console, percent, table};
+use crate::console::Console;
+use crate::text::{percent, table};
 
 /// Simulate a machine, then train and test every method on it
 #[derive(clap::Args)]

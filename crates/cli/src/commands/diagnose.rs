@@ -4,9 +4,11 @@ use anyhow::{Context, Result, bail};
 use bearingdx::diagnosis::DiagnosisParams;
 
 use super::each::Results;
-use crate::console::{Console, table};
-use crate::options::{Inputs, Usage, protect};
+use crate::console::Console;
+use crate::options::{Inputs, Usage};
+use crate::outputs::protect;
 use crate::report::{self, Sketch};
+use crate::text::table;
 
 const NO_SPEED: &str = "the shaft's speed is needed: set --rpm, or the manifest's rpm column";
 const NO_BEARING: &str = "the bearing is needed: set --bearing, --geometry or --orders, or the manifest's bearing column";

@@ -4,8 +4,9 @@ use anyhow::Result;
 use bearingdx::evaluation::{Protocol, Scores, evaluate};
 use bearingdx::write_whole;
 
-use crate::console::{Console, grid, percent, table};
+use crate::console::Console;
 use crate::options::Experiment;
+use crate::text::{grid, percent, table};
 
 /// Train and test a method, on recordings that are split before they are cut into windows
 #[derive(clap::Args)]

@@ -4,7 +4,8 @@ use anyhow::Result;
 use bearingdx::recordings::{Channel, read};
 use serde_json::{Value, json};
 
-use crate::console::{Console, safe, table};
+use crate::console::Console;
+use crate::text::{safe, table};
 
 /// List the signals of a file, with their length, rate and level
 #[derive(clap::Args)]

@@ -1,17 +1,16 @@
 //! `predict MODEL -`: samples from standard input, a line out for each window.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead};
 
 use anyhow::{Context, Result, bail, ensure};
+use bearingdx::recordings::LiveText;
 use bearingdx::{Model, Shaft, Stream, WindowOutcome};
 
 use super::predict::{NO_SPEED, window_json, window_label};
-use super::rows::Rows;
-use crate::console::{Console, safe};
-use crate::options::{Supplied, Usage};
 
-/// A longer line is not a row of samples.
-const LONGEST_LINE: u64 = 1 << 16;
+use crate::console::Console;
+use crate::options::{Supplied, Usage};
+use crate::text::safe;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Encoding {
@@ -73,7 +72,8 @@ pub(super) fn run(
     };
     let mut take = |samples: &[f64]| feed(Some(samples));
     match encoding {
-        Encoding::Text => read_text(column, &mut take),
+        Encoding::Text => LiveText::new(io::stdin().lock(), "standard input", column)
+            .try_for_each(|sample| take(&[sample?])),
         Encoding::F64 => read_binary(f64::from_le_bytes, &mut take),
         Encoding::F32 => read_binary(|bytes| f32::from_le_bytes(bytes).into(), &mut take),
         Encoding::I16 => {
@@ -106,24 +106,4 @@ fn read_binary<const N: usize>(
         take(&samples).with_context(|| format!("standard input, after sample {count}"))?;
         count += samples.len() as u64;
     }
-}
-
-fn read_text(column: Option<usize>, take: &mut dyn FnMut(&[f64]) -> Result<()>) -> Result<()> {
-    let (mut input, mut bytes, mut rows) = (io::stdin().lock(), Vec::new(), Rows::new(column));
-    for number in 1_u64.. {
-        bytes.clear();
-        if (&mut input).take(LONGEST_LINE).read_until(b'\n', &mut bytes)? == 0 {
-            break;
-        }
-        let place = || format!("standard input, line {number}");
-        ensure!(
-            (bytes.len() as u64) < LONGEST_LINE,
-            "{} is too long; send one sample a line, each ending in a line feed",
-            place()
-        );
-        if let Some(sample) = rows.sample(&String::from_utf8_lossy(&bytes)).with_context(place)? {
-            take(&[sample]).with_context(place)?;
-        }
-    }
-    Ok(())
 }

@@ -9,7 +9,7 @@ pub(crate) mod evaluate;
 pub(crate) mod inspect;
 mod live;
 pub(crate) mod predict;
-mod rows;
+
 pub(crate) mod score;
 pub(crate) mod simulate;
 pub(crate) mod splits;

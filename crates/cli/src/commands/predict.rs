@@ -6,8 +6,9 @@ use serde_json::{Value, json};
 
 use super::each::Results;
 use super::live::{self, Encoding};
-use crate::console::{Console, percent, table};
+use crate::console::Console;
 use crate::options::{Inputs, Usage};
+use crate::text::{percent, table};
 
 /// Classify recordings with a saved model
 ///

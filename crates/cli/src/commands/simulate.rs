@@ -2,14 +2,15 @@ use std::fs;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use bearingdx::recordings::{Entry, Manifest, Selection, write_csv, write_wav};
+use bearingdx::recordings::{Entry, Manifest, write_csv, write_wav};
 use bearingdx::signals::simulate::{Machine, STATES};
 use bearingdx::write_whole;
 use clap::builder::PossibleValuesParser;
 use serde_json::json;
 
-use crate::console::{Console, safe};
+use crate::console::Console;
 use crate::options::{Bearing, positive};
+use crate::text::safe;
 
 /// Write simulated recordings of a bearing in each state, with their manifest
 #[derive(clap::Args)]
@@ -59,17 +60,14 @@ impl Args {
             STATES.iter().enumerate().filter(|(_, (name, _))| chosen(name)).collect();
         let entry = |name: &str| {
             let file = format!("{name}.{}", self.format);
-            let (path, label, selection) =
-                (self.output.join(&file), Some(name.into()), Selection::default());
+            let (path, label) = (self.output.join(&file), Some(name.into()));
             Entry {
                 file,
                 path,
                 label,
-                selection,
-                specimen: None,
-                condition: None,
                 rpm: Some(self.rpm),
                 orders: Some(orders),
+                ..Entry::default()
             }
         };
         let manifest =

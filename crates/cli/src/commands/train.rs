@@ -3,8 +3,10 @@ use std::path::PathBuf;
 use anyhow::Result;
 use bearingdx::{Dataset, Model};
 
-use crate::console::{Console, safe};
-use crate::options::{MethodOptions, Supplied, protect};
+use crate::console::Console;
+use crate::options::{MethodOptions, Supplied};
+use crate::outputs::protect;
+use crate::text::safe;
 
 /// Train a model on labelled recordings and save it
 ///

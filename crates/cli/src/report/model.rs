@@ -11,7 +11,7 @@ use maud::{Markup, html};
 
 use super::chart::{Chart, Series, WIDE};
 use super::write_page;
-use crate::console::percent;
+use crate::text::percent;
 
 const SMALL: (u32, u32) = (480, 170);
 /// Atoms of one class that are drawn.

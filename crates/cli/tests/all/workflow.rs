@@ -122,6 +122,8 @@ fn evaluation_reports_its_fields_and_scores_outside_predictions() {
     let answered = fs::read_to_string(at.join("splits.csv")).unwrap().replace(",\n", ",outer\n");
     fs::write(at.join("splits.csv"), answered.replace(',', ";").replace('\n', "\r\n")).unwrap();
     assert_eq!(json(at, "score splits.csv")["accuracy"], 1.0 / 3.0);
+    fs::write(at.join("splits.csv"), answered.trim_end().rsplit_once('\n').unwrap().0).unwrap();
+    fails(at, "score splits.csv", 1, "fold 1 has 59 test rows, but was written with 60");
 }
 
 #[test]

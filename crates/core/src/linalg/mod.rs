@@ -41,11 +41,6 @@ impl<'a> Factor<'a> {
     }
 }
 
-/// Copies one or more samples of equal length into a matrix's columns.
-pub fn from_columns(samples: &[&[f64]]) -> Result<DMatrix<f64>> {
-    Ok(DMatrix::from_vec(check::samples(samples)?, samples.len(), samples.concat()))
-}
-
 /// The product `a b`.
 pub fn product(a: Factor<'_>, b: Factor<'_>) -> Result<DMatrix<f64>> {
     let (a, b) = (a.view(), b.view());

@@ -6,12 +6,12 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
-use super::{About, Found, checksum};
+use super::{Credit, Found, checksum};
 use crate::error::{Cause, Error, Result};
 use crate::manifest::{Entry, folder};
 use crate::recording::Selection;
 
-pub(super) const ABOUT: About = About {
+pub(super) const CREDIT: Credit = Credit {
     name: "cwru",
     summary: "161 files: healthy, inner, ball and outer faults of four sizes, at four loads",
     source: "https://engineering.case.edu/bearingdatacenter",
@@ -181,5 +181,5 @@ pub fn scan(folder: impl AsRef<Path>, records: &[Record]) -> Result<Found> {
             "the rates differ, and give the class away unless all are resampled to one".into(),
         );
     }
-    Found::new(&ABOUT, root, entries, notes)
+    Found::new(&CREDIT, root, entries, notes)
 }

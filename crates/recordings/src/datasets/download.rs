@@ -55,7 +55,7 @@ impl Default for Downloader {
 /// How far a download has come.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]
-pub struct Progress<'a> {
+pub struct Transfer<'a> {
     /// The record in hand.
     pub record: &'a Record,
     /// The bytes of all records that are there. It falls if a file has to start again.
@@ -73,7 +73,7 @@ impl Downloader {
         &self,
         records: &[Record],
         folder: impl AsRef<Path>,
-        mut progress: impl FnMut(Progress),
+        mut progress: impl FnMut(Transfer),
     ) -> Result<usize> {
         let (folder, agent) = (folder.as_ref(), self.agent());
         fs::create_dir_all(folder).map_err(|error| Error::new(folder, error))?;
@@ -82,7 +82,7 @@ impl Downloader {
         for record in records {
             let path = folder.join(record.file_name());
             let mut report =
-                |bytes: u64| progress(Progress { record, done: before + bytes, total });
+                |bytes: u64| progress(Transfer { record, done: before + bytes, total });
             if !path.is_file() || checksum::of_file(&path)? != record.sha256 {
                 self.file(&agent, record, &path, &mut report).map_err(|c| Error::new(&path, c))?;
                 fetched += 1;

@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use super::{About, Found, checksum};
+use super::{Credit, Found, checksum};
 use crate::error::Result;
 use crate::manifest::{Entry, folder};
 use crate::recording::Selection;
 
-pub(super) const ABOUT: About = About {
+pub(super) const CREDIT: Credit = Credit {
     name: "hit-sm",
     summary: "healthy, three inner and three outer defects, at three speeds",
     source: "https://github.com/hitwzc/Bearing-datasets",
@@ -50,7 +50,7 @@ pub(super) fn scan(root: &Path) -> Result<Found> {
             ..entry
         });
     }
-    Found::new(&ABOUT, root, entries, notes)
+    Found::new(&CREDIT, root, entries, notes)
 }
 
 /// The label, the defect and the speed of `IR2_600.mat`.

@@ -4,12 +4,12 @@ use std::path::Path;
 
 use signals::FaultOrders;
 
-use super::{About, Found};
+use super::{Credit, Found};
 use crate::error::Result;
 use crate::manifest::{Entry, folder};
 use crate::recording::Selection;
 
-pub(super) const ABOUT: About = About {
+pub(super) const CREDIT: Credit = Credit {
     name: "ims",
     summary: "three runs to failure, with four bearings on one shaft",
     source: "NASA Prognostics Data Repository, Bearings",
@@ -68,7 +68,7 @@ pub(super) fn scan(root: &Path) -> Result<Found> {
             ..folder::entry(root, path.clone())
         }));
     }
-    Found::new(&ABOUT, root, entries, notes)
+    Found::new(&CREDIT, root, entries, notes)
 }
 
 /// The year, month, day, hour, minute and second of `2004.02.12.10.32.39`.

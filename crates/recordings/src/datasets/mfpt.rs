@@ -4,12 +4,12 @@ use std::path::Path;
 
 use signals::FaultOrders;
 
-use super::{About, Found};
+use super::{Credit, Found};
 use crate::error::Result;
 use crate::manifest::{Entry, folder};
 use crate::recording::Selection;
 
-pub(super) const ABOUT: About = About {
+pub(super) const CREDIT: Credit = Credit {
     name: "mfpt",
     summary: "a healthy bearing, and inner and outer faults at seven loads",
     source: "https://www.mfpt.org/fault-data-sets/",
@@ -42,7 +42,7 @@ pub(super) fn scan(root: &Path) -> Result<Found> {
         });
     }
     let note = (others > 0).then(|| format!("{others} MAT files from other machines are left out"));
-    Found::new(&ABOUT, root, entries, note.into_iter().collect())
+    Found::new(&CREDIT, root, entries, note.into_iter().collect())
 }
 
 /// The label and the condition of `outerracefault_vload_3`.

@@ -1,12 +1,12 @@
 //! Public bearing data sets, as manifests.
 //!
-//! The files belong to their authors. Show [`Dataset::about`] to whoever uses them.
+//! The files belong to their authors. Show [`PublicSet::credit`] to whoever uses them.
 //!
 //! ```no_run
-//! use bearingdx_recordings::datasets::Dataset;
+//! use bearingdx_recordings::datasets::PublicSet;
 //!
-//! let found = Dataset::XjtuSy.scan("XJTU-SY_Bearing_Datasets")?;
-//! println!("{} recordings. Cite: {}", found.manifest.entries.len(), Dataset::XjtuSy.about().citation);
+//! let found = PublicSet::XjtuSy.scan("XJTU-SY_Bearing_Datasets")?;
+//! println!("{} recordings. Cite: {}", found.manifest.entries.len(), PublicSet::XjtuSy.credit().citation);
 //! # Ok::<(), bearingdx_recordings::Error>(())
 //! ```
 
@@ -24,14 +24,14 @@ use std::path::Path;
 use signals::FaultOrders;
 
 #[cfg(feature = "download")]
-pub use self::download::{Downloader, Progress, cache_folder};
+pub use self::download::{Downloader, Transfer, cache_folder};
 use crate::error::{Cause, Error, Result};
 use crate::manifest::{Entry, Manifest};
 
 /// A public data set whose layout and traps are known.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub enum Dataset {
+pub enum PublicSet {
     /// Case Western Reserve University: seeded faults at four loads. See [`cwru`].
     Cwru,
     /// Xi'an Jiaotong University and Sumyoung: 15 runs to failure.
@@ -47,7 +47,7 @@ pub enum Dataset {
 /// Who made a data set, and on what terms it may be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct About {
+pub struct Credit {
     /// The short name, as the command line takes it.
     pub name: &'static str,
     /// What it holds.
@@ -72,23 +72,23 @@ pub struct Found {
     pub notes: Vec<String>,
 }
 
-impl Dataset {
+impl PublicSet {
     /// Every data set.
     pub const ALL: [Self; 5] = [Self::Cwru, Self::XjtuSy, Self::HitSm, Self::Mfpt, Self::Ims];
 
     /// The data set with this short name, in any letter case.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|dataset| dataset.about().name.eq_ignore_ascii_case(name))
+        Self::ALL.into_iter().find(|dataset| dataset.credit().name.eq_ignore_ascii_case(name))
     }
 
     /// Its citation and terms.
-    pub fn about(self) -> &'static About {
+    pub fn credit(self) -> &'static Credit {
         match self {
-            Self::Cwru => &cwru::ABOUT,
-            Self::XjtuSy => &xjtu_sy::ABOUT,
-            Self::HitSm => &hit_sm::ABOUT,
-            Self::Mfpt => &mfpt::ABOUT,
-            Self::Ims => &ims::ABOUT,
+            Self::Cwru => &cwru::CREDIT,
+            Self::XjtuSy => &xjtu_sy::CREDIT,
+            Self::HitSm => &hit_sm::CREDIT,
+            Self::Mfpt => &mfpt::CREDIT,
+            Self::Ims => &ims::CREDIT,
         }
     }
 
@@ -106,9 +106,14 @@ impl Dataset {
 }
 
 impl Found {
-    fn new(about: &About, folder: &Path, entries: Vec<Entry>, notes: Vec<String>) -> Result<Self> {
+    fn new(
+        credit: &Credit,
+        folder: &Path,
+        entries: Vec<Entry>,
+        notes: Vec<String>,
+    ) -> Result<Self> {
         if entries.is_empty() {
-            let detail = format!("holds no files of {}, such as {}", about.name, about.layout);
+            let detail = format!("holds no files of {}, such as {}", credit.name, credit.layout);
             return Err(Error::new(folder, Cause::Empty(detail)));
         }
         Ok(Self { manifest: Manifest { entries }, notes })

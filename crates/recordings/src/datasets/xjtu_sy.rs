@@ -3,14 +3,12 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use signals::Geometry;
-
-use super::{About, Found};
+use super::{Credit, Found};
 use crate::error::Result;
 use crate::manifest::{Entry, folder};
 use crate::recording::Selection;
 
-pub(super) const ABOUT: About = About {
+pub(super) const CREDIT: Credit = Credit {
     name: "xjtu-sy",
     summary: "15 bearings run to failure under three conditions",
     source: "https://github.com/WangBiaoXJTU/xjtu-sy-bearing-datasets",
@@ -20,10 +18,6 @@ pub(super) const ABOUT: About = About {
     terms: "public, with no licence stated; cite the paper",
     layout: "35Hz12kN/Bearing1_1/1.csv",
 };
-
-/// LDK UER204, in millimetres.
-const BEARING: Geometry =
-    Geometry { balls: 8, ball_diameter: 7.92, pitch_diameter: 34.55, contact_angle: 0.0 };
 
 /// The name and the speed of a condition.
 type Condition = (&'static str, f64);
@@ -86,12 +80,12 @@ pub(super) fn scan(root: &Path) -> Result<Found> {
                 specimen: Some(specimen.clone()),
                 condition: Some(condition_name.into()),
                 rpm: Some(rpm),
-                orders: BEARING.orders().ok(),
+                orders: super::orders("UER204"),
                 ..folder::entry(root, path)
             });
         }
     }
-    Found::new(&ABOUT, root, entries, notes)
+    Found::new(&CREDIT, root, entries, notes)
 }
 
 /// The condition and the bearing from 0, and the minute, of `Bearing2_3/17.csv`.

@@ -15,6 +15,7 @@ mod wav;
 
 use std::io::{Read, SeekFrom};
 
+pub use self::text::LiveText;
 use crate::columns::{Columns, Wanted};
 use crate::error::{Cause, Parsed};
 use crate::stream::Source;

@@ -27,6 +27,7 @@ const COLUMNS: [&str; 12] = [
     "bsf",
     "ftf",
 ];
+
 pub(super) fn parse(bytes: &[u8], path: &Path) -> Parsed<Vec<Entry>> {
     let (table, mut spellings) =
         (Table::parse(bytes, path, &COLUMNS, "manifest")?, Spellings::new());
@@ -89,8 +90,7 @@ impl Row<'_> {
 
     /// Text, unless it is one of the ways to write "none".
     fn value(&self, column: &str) -> Option<String> {
-        const NONE: [&str; 7] = ["na", "n/a", "#n/a", "nan", "null", "none", "-"];
-        self.text(column).filter(|cell| !NONE.iter().any(|none| cell.eq_ignore_ascii_case(none)))
+        self.text(column).filter(|cell| !typed::is_missing(cell))
     }
 
     fn number(&self, column: &str) -> Parsed<Option<f64>> {

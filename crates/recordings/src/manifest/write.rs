@@ -4,18 +4,18 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use super::{Entry, Manifest};
-use crate::table::text;
+use crate::table::escape;
 use crate::typed;
 
 type Cell = fn(&Entry) -> Option<String>;
 
 /// The columns after `file`. One is left out if no entry has a value for it.
 const COLUMNS: [(&str, Cell); 10] = [
-    ("channel", |entry| entry.selection.channel.as_deref().map(text)),
+    ("channel", |entry| entry.selection.channel.as_deref().map(escape)),
     ("rate", |entry| entry.selection.rate.map(large)),
-    ("label", |entry| entry.label.as_deref().map(text)),
-    ("specimen", |entry| entry.specimen.as_deref().map(text)),
-    ("condition", |entry| entry.condition.as_deref().map(text)),
+    ("label", |entry| entry.label.as_deref().map(escape)),
+    ("specimen", |entry| entry.specimen.as_deref().map(escape)),
+    ("condition", |entry| entry.condition.as_deref().map(escape)),
     ("rpm", |entry| entry.rpm.map(large)),
     ("bpfo", |entry| entry.orders.map(|orders| orders.bpfo.to_string())),
     ("bpfi", |entry| entry.orders.map(|orders| orders.bpfi.to_string())),
@@ -39,7 +39,7 @@ impl Manifest {
             let file = path.strip_prefix(&folder).unwrap_or(&path).to_str().ok_or_else(|| {
                 io::Error::new(io::ErrorKind::InvalidData, format!("{path:?} is not Unicode"))
             })?;
-            let file = text(&file.replace(std::path::MAIN_SEPARATOR, "/"));
+            let file = escape(&file.replace(std::path::MAIN_SEPARATOR, "/"));
             let cells = columns.iter().map(|(_, cell)| cell(entry).unwrap_or_default());
             writer.write_record([file].into_iter().chain(cells))?;
         }

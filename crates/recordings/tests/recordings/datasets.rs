@@ -2,7 +2,7 @@ use std::fs;
 use std::path::Path;
 
 use bearingdx_recordings::datasets::cwru::{self, Record, Subset};
-use bearingdx_recordings::datasets::{Dataset, Found};
+use bearingdx_recordings::datasets::{Found, PublicSet};
 use sha2::{Digest, Sha256};
 
 use crate::build::{MAT, rows};
@@ -14,7 +14,7 @@ fn put(root: &Path, file: &str, content: impl AsRef<[u8]>) {
 }
 
 /// Scans a folder of empty files, and gives each entry's file, label, specimen and condition.
-fn scan(dataset: Dataset, files: &[&str]) -> (Vec<String>, Found) {
+fn scan(dataset: PublicSet, files: &[&str]) -> (Vec<String>, Found) {
     let root = tempfile::tempdir().unwrap();
     files.iter().for_each(|file| put(root.path(), file, ""));
     let found = dataset.scan(root.path()).unwrap();
@@ -74,7 +74,7 @@ fn xjtu_sy_labels_only_the_ends_of_a_run() {
     }
     let header = "Horizontal_vibration_signals,Vertical_vibration_signals";
     put(root.path(), "37.5Hz11kN/Bearing2_4/42.csv", format!("{header}\n{table}"));
-    let Found { manifest, notes, .. } = Dataset::XjtuSy.scan(root.path()).unwrap();
+    let Found { manifest, notes, .. } = PublicSet::XjtuSy.scan(root.path()).unwrap();
     let labels = manifest
         .entries
         .iter()
@@ -88,16 +88,16 @@ fn xjtu_sy_labels_only_the_ends_of_a_run() {
     assert_eq!((last.rpm, last.specimen.as_deref()), (Some(2250.0), Some("Bearing2_4")));
     approx::assert_relative_eq!(last.orders.unwrap().bpfo, 3.083, epsilon = 1e-3);
     let (_, partial) =
-        scan(Dataset::XjtuSy, &["Bearing1_4/1.csv", "Bearing1_4/2.csv", "Bearing9_1/1.csv"]);
+        scan(PublicSet::XjtuSy, &["Bearing1_4/1.csv", "Bearing1_4/2.csv", "Bearing9_1/1.csv"]);
     assert_says(&partial.notes[1], &["Bearing1_4", "file 2", "122"]);
 }
 
 #[test]
 fn the_other_sets_are_known_by_their_names() {
-    let (lines, _) = scan(Dataset::HitSm, &["a/IR2_600.mat", "b/IR2_600.mat", "other.mat"]);
+    let (lines, _) = scan(PublicSet::HitSm, &["a/IR2_600.mat", "b/IR2_600.mat", "other.mat"]);
     assert_eq!(lines, ["a/IR2_600.mat inner a-IR2 600rpm", "b/IR2_600.mat inner b-IR2 600rpm"]);
     let (lines, found) = scan(
-        Dataset::Mfpt,
+        PublicSet::Mfpt,
         &["1/baseline_2.mat", "3/OuterRaceFault_vload_7.mat", "6/OilPumpBearing.mat"],
     );
     assert_eq!(
@@ -120,6 +120,6 @@ fn the_other_sets_are_known_by_their_names() {
         "2004.02.16.06.12.39 outer ims-1 record551",
         "2004.03.04.09.27.46 - ims-run3-3 -",
     ];
-    assert_eq!(scan(Dataset::Ims, &moments).0, expected);
-    assert_eq!(Dataset::named("XJTU-SY"), Some(Dataset::XjtuSy));
+    assert_eq!(scan(PublicSet::Ims, &moments).0, expected);
+    assert_eq!(PublicSet::named("XJTU-SY"), Some(PublicSet::XjtuSy));
 }

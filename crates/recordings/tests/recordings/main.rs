@@ -7,6 +7,7 @@ mod download;
 #[cfg(feature = "hdf5")]
 mod hdf5;
 mod limits;
+mod live;
 mod lvm;
 mod manifest;
 mod mat5;

@@ -3,7 +3,7 @@
 use std::env::var_os;
 use std::path::PathBuf;
 
-use bearingdx_recordings::datasets::Dataset;
+use bearingdx_recordings::datasets::PublicSet;
 use bearingdx_recordings::{Manifest, Warning};
 
 fn data() -> Option<PathBuf> {
@@ -51,14 +51,14 @@ fn eight_ways_to_save_text_give_one_signal() {
 fn scans_agree_with_the_manifests_and_every_entry_loads() {
     let Some(data) = data() else { return };
     let sets = [
-        (Dataset::Cwru, "cwru-4class"),
-        (Dataset::HitSm, "hit-sm"),
-        (Dataset::Mfpt, "mfpt"),
-        (Dataset::Ims, "ims"),
+        (PublicSet::Cwru, "cwru-4class"),
+        (PublicSet::HitSm, "hit-sm"),
+        (PublicSet::Mfpt, "mfpt"),
+        (PublicSet::Ims, "ims"),
     ];
     let mut clipped = Vec::new();
     for (dataset, name) in sets {
-        let found = dataset.scan(data.join(dataset.about().name)).unwrap().manifest.entries;
+        let found = dataset.scan(data.join(dataset.credit().name)).unwrap().manifest.entries;
         for given in Manifest::open(data.join(name).with_extension("csv")).unwrap().entries {
             let ours = found.iter().find(|entry| entry.path == given.path).unwrap();
             let facts = |entry: &bearingdx_recordings::Entry| {

@@ -1,5 +1,5 @@
 use bearingdx_core::{Control, DMatrix, Encoder, Fit, Result, TrainingSet};
-use bearingdx_core::{check, linalg, random_stream, simd, top_class};
+use bearingdx_core::{check, random_stream, simd, top_class};
 use rand::seq::IndexedRandom;
 
 use super::{DenseDictionary, Omp};
@@ -56,8 +56,7 @@ impl KsvdParams {
     pub fn learn(&self, samples: &[&[f64]], control: &Control) -> Result<Ksvd> {
         let mut report = FitReport::new(self.rounds, self.tolerance)?;
         check::count("atoms", self.atoms, 1..=65_536)?;
-        let data = linalg::from_columns(samples)?;
-        let (len, total) = (data.nrows(), total_energy(samples)?);
+        let (len, total) = (check::samples(samples)?, total_energy(samples)?);
         let audible: Vec<_> =
             samples.iter().filter(|sample| simd::dot(sample, sample) > 0.0).collect();
         let starts: Vec<_> = audible.sample(&mut random_stream(self.seed, 0), self.atoms).collect();

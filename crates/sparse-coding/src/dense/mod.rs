@@ -3,8 +3,12 @@
 mod dictionary;
 mod kernels;
 mod ksvd;
-mod pursuit;
+mod mp;
+mod omp;
+mod plan;
 
 pub use dictionary::DenseDictionary;
 pub use ksvd::{Ksvd, KsvdParams};
-pub use pursuit::{DenseScratch, Mp, Omp, Selection};
+pub use mp::Mp;
+pub use omp::{Omp, Selection};
+pub use plan::DenseScratch;

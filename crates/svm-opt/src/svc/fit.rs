@@ -1,4 +1,4 @@
-use bearingdx_core::{Control, DMatrix, Fit, Result, TrainingSet, check, linalg};
+use bearingdx_core::{Control, DMatrix, Fit, Result, TrainingSet, check, from_columns};
 use rayon::prelude::*;
 
 use super::{Parts, Svc, pairs};
@@ -149,7 +149,7 @@ impl SvcParams {
         if kept.is_empty() {
             kept.push(0);
         }
-        let vectors = linalg::from_columns(&kept.iter().map(|&i| all[i]).collect::<Vec<_>>())?;
+        let vectors = from_columns(&kept.iter().map(|&i| all[i]).collect::<Vec<_>>())?;
         Svc::new(Parts {
             expansion: Expansion::new(function, vectors)?,
             order: order.to_vec(),

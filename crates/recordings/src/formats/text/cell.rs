@@ -16,15 +16,13 @@ pub(in crate::formats) enum Cell {
 
 impl Cell {
     pub(in crate::formats) fn new(text: &str) -> Self {
-        const MISSING: [&str; 9] = ["na", "n/a", "null", "none", "nat", "-", "--", "?", "missing"];
         if text.is_empty() {
             Self::Empty
         } else if let Some(number) = number(text) {
             Self::Number(number)
         } else if let Some(seconds) = stamp(text) {
             Self::Stamp(seconds)
-        } else if is_sheet_error(text) || MISSING.iter().any(|mark| text.eq_ignore_ascii_case(mark))
-        {
+        } else if is_sheet_error(text) || crate::typed::is_missing(text) {
             Self::Missing
         } else {
             Self::Text

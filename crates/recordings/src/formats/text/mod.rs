@@ -6,12 +6,14 @@ pub(super) mod cell;
 mod commas;
 pub(super) mod grid;
 mod header;
+mod live;
 mod rows;
 pub(super) mod table;
 
 use self::blocks::{Blocks, lines};
 use self::grid::{Grid, Kind};
 use self::header::Header;
+pub use self::live::LiveText;
 use self::table::Table;
 use crate::columns::{Column, Columns};
 use crate::error::{Cause, Parsed};
