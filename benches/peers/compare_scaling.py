@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from scipy import signal
 from scipy.io import wavfile
 
 from harness import Windows, binary, data, duration, header, ours, row
@@ -80,18 +81,46 @@ def growth(folder: str) -> None:
         times = duration(small[key]), duration(large[key]), f"{large[key] / small[key]:.1f}"
         row(work, *times, f"{large['megabytes']:,.0f} MB")
 
-    long, atoms = (
-        np.resize(samples, 10**7).astype(float),
-        samples[:1024].reshape(4, 256).astype(float),
-    )
-    sizes = [10**6, 10**7]
-    results = [ours("mp", windows=long[:n], atoms=atoms, steps=n // 200) for n in sizes]
-    both("MP of 1 million samples, 4 atoms of 256", results, "seconds")
-    results = [ours("siksvd", windows=long[: n // 10], params={"rounds": 5}) for n in sizes]
-    both("SI-KSVD of 100,000 samples", results, "seconds")
+    long, atoms = np.resize(samples, 10**8).astype(float), samples[:1024].reshape(4, 256)
+    sizes = {"100,000": 10**5, "1 million": 10**6, "10 million": 10**7, "100 million": 10**8}
+    pursuits = [
+        ours("long_mp", signal=long[:n], atoms=atoms.astype(float), steps=n // 200)
+        for n in sizes.values()
+    ]
+    for index, size in enumerate(list(sizes)[:3]):
+        work = f"MP of {size} samples, 4 atoms of 256"
+        both(f"{work}, first call", pursuits[index : index + 2], "first_seconds")
+        both("the same with its scratch kept", pursuits[index : index + 2], "seconds")
+    learned = [ours("siksvd", windows=long[:n], params={"rounds": 5}) for n in (10**5, 10**6, 10**7)]
+    for index, size in enumerate(list(sizes)[:2]):
+        both(f"SI-KSVD of {size} samples", learned[index : index + 2], "seconds")
     for command in [["predict", f"{folder}/fast.model"], ["diagnose"]]:
         results = [binary(*command, f"{folder}/{copies}.wav", *SHAFT) for copies in [10, 100]]
         both(f"`{command[0]}`, 6 minutes at 51.2 kHz (an hour is 1,475 MB)", results, "wall")
+
+
+def classes(folder: str) -> None:
+    """Impacts that ring at a frequency of each class's own, in as much noise, at an odd length."""
+    rng, rate, rows = np.random.default_rng(0), 20_000, ["file,label,rpm,bearing"]
+    for label in range(50):
+        period = rate / (29.5 * rng.choice([3.585, 5.415, 4.713]))
+        impacts = np.zeros(20 * rate + 7)
+        times = np.cumsum(rng.normal(period, period / 100, int(len(impacts) / period) - 2))
+        impacts[times.astype(int)] = rng.uniform(0.5, 1.5, len(times))
+        ring = signal.iirpeak(rng.uniform(800, 8000), rng.uniform(4, 15), rate)
+        rings = signal.lfilter(*ring, impacts)
+        samples = rings / rings.std() + rng.normal(size=len(rings))
+        wavfile.write(f"{folder}/{label}.wav", rate, samples.astype("f4"))
+        rows.append(f"{label}.wav,class {label},1770,6205")
+
+    header("Method", "Window", "Train, 2 classes", "Label a window", "Train, 50", "Label a window")
+    for method in ["auto", "siksvd-svm", "dpl-cr"]:
+        cells = []
+        for count in [2, 50]:
+            Path(folder, "some.csv").write_text("\n".join(rows[: count + 1]))
+            found = binary("evaluate", f"{folder}/some.csv", "--method", method, "--split=time")
+            cells += [found["fit_seconds"], found["predict_us_per_window"] / 1e6]
+        row(method, f"{found['window']:,}", *map(duration, cells))
 
 
 def streaming(folder: str) -> None:
@@ -107,6 +136,6 @@ def streaming(folder: str) -> None:
 
 
 def run() -> None:
-    for part in [threads, growth, streaming]:
+    for part in [threads, growth, classes, streaming]:
         with tempfile.TemporaryDirectory() as folder:
             part(folder)

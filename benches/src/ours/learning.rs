@@ -1,3 +1,5 @@
+use std::time::Instant;
+
 use anyhow::Result;
 use bearingdx::dpl_cr::{DplParams, PcaParams};
 use bearingdx::sparse_coding::{prelude::*, *};
@@ -37,6 +39,18 @@ pub(crate) fn mp(request: &Request) -> Result<Value> {
         answer["fft_seconds"] = best_of(all)?.0.into();
     }
     Ok(answer)
+}
+
+/// One long signal: the first call of a fresh process, then calls that keep their scratch.
+pub(crate) fn long_mp(request: &Request) -> Result<Value> {
+    let (signal, dictionary) =
+        (request.matrix("signal")?, ShiftDictionary::new(request.matrix("atoms")?)?);
+    let mp = ShiftMp::new(dictionary, Stop::sparsity(request.get("steps")?))?;
+    let (mut scratch, mut code, start) = (Default::default(), Vec::new(), Instant::now());
+    mp.encode_into(signal.as_slice(), &mut scratch, &mut code)?;
+    let first = start.elapsed().as_secs_f64();
+    let (seconds, ()) = best_of(|| mp.encode_into(signal.as_slice(), &mut scratch, &mut code))?;
+    Ok(json!({ "first_seconds": first, "seconds": seconds }))
 }
 
 pub(crate) fn omp(request: &Request) -> Result<Value> {

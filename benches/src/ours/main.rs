@@ -18,6 +18,7 @@ fn main() -> Result<()> {
         "features" => learning::features(&request),
         "siksvd" => learning::siksvd(&request),
         "mp" => learning::mp(&request),
+        "long_mp" => learning::long_mp(&request),
         "omp" => learning::omp(&request),
         "pca" => learning::pca(&request),
         "dpl" => learning::dpl(&request),

@@ -7,7 +7,7 @@ use crate::window::windows;
 ///
 /// It is the mean periodogram of segments of `len` samples that overlap by half, each with its
 /// mean removed and a Hann taper (Welch 1967), as SciPy's `welch` has it by default. The cost is
-/// one real FFT a segment, and the memory that of one segment.
+/// one [`MagnitudeSpectrum`] a segment, and the memory that of one segment.
 ///
 /// ```
 /// let signal = signals::simulate::Impulses::default().record(1.0, 1)?; // rings at 800 Hz
