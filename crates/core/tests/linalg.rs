@@ -31,6 +31,31 @@ fn products_and_solves_hold_across_block_edges() {
     assert!(Cholesky::new(-DMatrix::identity(2, 2), 0.0).is_err());
 }
 
+/// Matrices whose eigenvalues are equal, nearly equal at every distance, or of all sizes.
+fn crowded() -> Vec<DMatrix<f64>> {
+    let mut spectra: Vec<Vec<f64>> = vec![
+        (0..160).map(|i| f64::from(i / 40)).collect(),
+        (0..160).map(|i| 0.7_f64.powi(i)).collect(),
+        (0..160).map(|i| if i == 0 { 1e12 } else { 1.0 + f64::from(i % 7) }).collect(),
+    ];
+    spectra.extend(
+        (4..18).map(|digits| (0..160).map(|i| 1.0 + f64::from(i) * 0.1_f64.powi(digits)).collect()),
+    );
+    let turn = orthonormal_basis(&matrix(160, 160));
+    let turned =
+        |values: Vec<f64>| &turn * DMatrix::from_diagonal(&values.into()) * turn.transpose();
+    // Copies of Wilkinson's matrix, barely joined.
+    let glued = [1e-7, 1e-14, 0.0].map(|glue| {
+        DMatrix::from_fn(147, 147, |i, j| match i.abs_diff(j) {
+            0 => 2.0 + (i % 21).abs_diff(10) as f64,
+            1 if i.max(j) % 21 == 0 => glue,
+            1 => 1.0,
+            _ => 0.0,
+        })
+    });
+    spectra.into_iter().map(turned).chain(glued).collect()
+}
+
 #[test]
 fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
     let dense = [
@@ -53,11 +78,21 @@ fn eigenvectors_are_orthonormal_and_ordered_at_any_scale() {
         .into_iter()
         .chain(signed.concat())
         .chain([DMatrix::identity(30, 30), DMatrix::repeat(60, 60, 1.0)])
+        .chain(crowded())
     {
         let size = square.nrows();
         let (values, vectors) = leading_eigenvectors(square.clone(), |_| 150).unwrap();
         let kept = size.min(150);
-        assert!(values.is_sorted_by(|a, b| a >= b));
+        let mut plain: Vec<_> =
+            (&square / values[0]).symmetric_eigenvalues().iter().copied().collect();
+        plain.sort_by(|a, b| b.total_cmp(a));
+        assert!(values.len() == kept && values.is_sorted_by(|a, b| a >= b));
+        assert!(
+            values
+                .iter()
+                .zip(plain)
+                .all(|(value, plain)| (value / values[0] - plain).abs() < 1e-13)
+        );
         assert!((vectors.tr_mul(&vectors) - DMatrix::identity(kept, kept)).amax() < 1e-12);
         for (vector, value) in vectors.column_iter().zip(&values) {
             let error = (&square * vector - vector * *value).amax() / values[0];

@@ -59,12 +59,13 @@ impl Default for PcaParams {
 }
 
 impl Components {
-    fn of(self, variances: &[f64]) -> usize {
+    /// How many to keep of these leading variances, when all of them sum to `total`.
+    fn of(self, variances: &[f64], total: f64) -> usize {
         let rank = variances.partition_point(|&variance| variance > RANK_TOLERANCE * variances[0]);
         rank.min(match self {
             Self::Count(count) => count,
             Self::Variance(share) => {
-                let mut missing = share * variances.iter().sum::<f64>();
+                let mut missing = share * total;
                 let needed = |variance: &&f64| {
                     missing -= **variance;
                     missing > 0.0
@@ -72,6 +73,24 @@ impl Components {
                 variances.iter().take_while(needed).count() + 1
             }
         })
+    }
+}
+
+impl PcaParams {
+    /// What is taken from the samples, which this also checks, in one pass over them.
+    fn mean(&self, samples: &[&[f64]]) -> Result<Vec<f64>> {
+        let (first, mut sums) = (samples[0], vec![0.0; check::samples(&samples[..1])?]);
+        for sample in samples {
+            check::samples(&[first, sample])?;
+            if self.centre {
+                // Averaging differences from one sample gives a constant feature exactly.
+                sums.iter_mut()
+                    .zip(sample.iter().zip(first))
+                    .for_each(|(sum, (a, b))| *sum += a - b);
+            }
+        }
+        let mean = |(sum, first): (&f64, &f64)| first + sum / samples.len() as f64;
+        Ok(if self.centre { sums.iter().zip(first).map(mean).collect() } else { sums })
     }
 }
 
@@ -86,20 +105,8 @@ impl Fit for PcaParams {
             }
         }
         let stage = control.stage("finding principal components", 2);
-        let (features, count) = (check::samples(data.inputs())?, data.inputs().len());
-        let mut mean = vec![0.0; features];
-        if self.centre {
-            // Averaging differences from one sample gives a constant feature exactly.
-            let first = data.inputs()[0];
-            for sample in data.inputs() {
-                mean.iter_mut()
-                    .zip(sample.iter().zip(first))
-                    .for_each(|(sum, (a, b))| *sum += a - b);
-            }
-            mean.iter_mut()
-                .zip(first)
-                .for_each(|(mean, first)| *mean = first + *mean / count as f64);
-        }
+        let (mean, count) = (self.mean(data.inputs())?, data.inputs().len());
+        let features = mean.len();
         // With more features than samples, the samples' products have the same eigenvalues.
         let wide = (features > count)
             .then(|| DMatrix::from_fn(features, count, |i, j| data.inputs()[j][i] - mean[i]));
@@ -112,7 +119,7 @@ impl Fit for PcaParams {
         stage.step()?;
 
         let (variances, mut directions) =
-            linalg::leading_eigenvectors(scatter, |values| self.components.of(values))?;
+            linalg::leading_eigenvectors(scatter, |values| self.components.of(values, total))?;
         if let Some(samples) = &wide {
             directions = linalg::product(Plain(samples), Plain(&directions))?;
         }
@@ -125,8 +132,7 @@ impl Fit for PcaParams {
             }
         }
         stage.step()?;
-        let shares =
-            variances[..directions.ncols()].iter().map(|variance| variance / total).collect();
+        let shares = variances.iter().map(|variance| variance / total).collect();
         Ok(Pca { mean, directions: Projection::on_columns(&directions)?, shares })
     }
 }

@@ -8,7 +8,7 @@ use num_complex::{Complex32, Complex64};
 use rustfft::Fft;
 
 use crate::fft::{Buffers, complex_forward, fast_len, room};
-use crate::kernels::{conjugate, squares, unpack};
+use crate::kernels::{halve, squares, unpack};
 use crate::stats::sum_by;
 use crate::transform::Transform;
 
@@ -19,6 +19,9 @@ pub(crate) const HANN_WIDTH: f64 = 1.5;
 /// Bins of an envelope's spectrum that its mean takes up, under the taper.
 pub(crate) const MEAN_BINS: usize = 2;
 
+/// An envelope is thinned while it keeps this many samples to a cycle of its highest line. The
+/// aliases that reach the lines are then 56 dB down.
+const OVERSAMPLED: usize = 8;
 /// A band gives up as much as one part in this many, at its top, if that fits it to a shorter FFT.
 const TRIMMED: usize = 16;
 
@@ -40,10 +43,12 @@ impl Transform {
 #[derive(Clone)]
 pub(crate) struct Demodulator {
     to_time: Arc<dyn Fft<f32>>,
-    /// Of half the length, for the real envelope packed in pairs.
+    /// Of half the thinned envelope's length, as it is real and packed in pairs.
     to_lines: Arc<dyn Fft<f32>>,
     /// What unpacks that transform, for each bin within reach.
     twiddles: Arc<[Complex32]>,
+    /// What undoes the thinning's fall with frequency, in power. Empty if there is no thinning.
+    gains: Arc<[f32]>,
 }
 
 impl Demodulator {
@@ -51,8 +56,21 @@ impl Demodulator {
     /// aliases. `reach` is at most `width`.
     pub(crate) fn new(width: usize, reach: usize) -> Self {
         let size = fast_len(if reach <= width / TRIMMED { width } else { width + reach });
-        let twiddles = phasors(-TAU / size as f64, -PI / 2.0, reach, |phasor| phasor);
-        Self { to_time: complex_forward(size), to_lines: complex_forward(size / 2), twiddles }
+        let mut thinned = size;
+        while reach > 0 && thinned >= 2 * OVERSAMPLED * reach && thinned.is_multiple_of(32) {
+            thinned /= 2;
+        }
+        // Each halving scales a line by the fourth power of a cosine, whose angle doubles each time.
+        let gain = |angle: Complex32| {
+            let cosines = std::iter::successors(Some(angle.re), |cos| Some(2.0 * cos * cos - 1.0));
+            cosines.take((size / thinned).ilog2() as usize).product::<f32>().powi(-8)
+        };
+        Self {
+            to_time: complex_forward(size),
+            to_lines: complex_forward(thinned / 2),
+            twiddles: phasors(-TAU / thinned as f64, -PI / 2.0, reach, |phasor| phasor),
+            gains: phasors(PI / size as f64, 0.0, if thinned < size { reach } else { 0 }, gain),
+        }
     }
 
     pub(crate) fn reach(&self) -> usize {
@@ -63,8 +81,8 @@ impl Demodulator {
     pub(crate) fn envelope(&self, band: &[Complex32], buffers: &mut Buffers) {
         let shifted = room(&mut buffers.complex, self.to_time.len());
         let band = &band[..band.len().min(shifted.len() - self.reach())];
-        // The forward transform of the conjugate has the magnitudes of the inverse.
-        conjugate(band, &mut shifted[..band.len()]);
+        // The forward transform gives the envelope backwards in time, with the same spectrum.
+        shifted[..band.len()].copy_from_slice(band);
         shifted[band.len()..].fill(Complex32::ZERO);
         let analytic = run(&*self.to_time, shifted, &mut buffers.fft);
         squares(analytic, &mut cast_slice_mut(shifted)[..analytic.len()]);
@@ -72,7 +90,7 @@ impl Demodulator {
 
     /// The mean square of the squared envelope over its squared mean. `None` for an empty band.
     pub(crate) fn peakedness(&self, buffers: &mut Buffers) -> Option<f64> {
-        let envelope: &[f32] = cast_slice(room(&mut buffers.complex, self.to_lines.len()));
+        let envelope: &[f32] = cast_slice(room(&mut buffers.complex, self.to_time.len() / 2));
         let first = sum_by(envelope, f64::from);
         let second = sum_by(envelope, |value| f64::from(value).powi(2));
         (second > 1e-30).then(|| envelope.len() as f64 * second / (first * first))
@@ -81,7 +99,13 @@ impl Demodulator {
     /// Turns the squared envelope into its spectrum: the square of each line's amplitude over the
     /// envelope's mean. The mean's own bins are 0. `out` is no longer than the reach.
     pub(crate) fn spectrum(&self, buffers: &mut Buffers, out: &mut [f32]) {
-        let pairs = room(&mut buffers.complex, self.to_lines.len());
+        let (envelope, mut len) =
+            (room(&mut buffers.complex, self.to_time.len()), self.to_time.len());
+        while len > 2 * self.to_lines.len() {
+            halve(cast_slice_mut(envelope), len);
+            len /= 2;
+        }
+        let pairs = &mut envelope[..len / 2];
         let packed = run(&*self.to_lines, pairs, &mut buffers.fft);
         let total = packed[0].re + packed[0].im;
         let scale = if total > 1e-30 { total.recip() } else { 0.0 };
@@ -92,6 +116,7 @@ impl Demodulator {
         let (bins, twiddles) = (&packed[first..][..count], &self.twiddles[first..][..count]);
         let mirrors = &packed[packed.len() + 1 - MEAN_BINS - count..][..count];
         unpack(bins, mirrors, twiddles, scale, lines);
+        out.iter_mut().zip(&*self.gains).for_each(|(line, gain)| *line *= gain);
     }
 }
 
@@ -124,4 +149,31 @@ fn phasors<T: Clone + Default>(
         }
     }
     values.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_reach_gives_the_lines_of_a_long_one() {
+        // A carrier with sidebands 10, 37 and 900 bins away, over a floor.
+        let mut band: Vec<_> =
+            (0..4_096).map(|k| Complex32::cis((k * k % 997) as f32) * 1e-2).collect();
+        [2_000, 2_010, 2_037, 2_900].into_iter().for_each(|bin| band[bin] += 1.0);
+        let lines = |reach: usize| {
+            let (plan, mut buffers, mut out) =
+                (Demodulator::new(band.len(), reach), Buffers::default(), vec![0.0; 40]);
+            plan.envelope(&band, &mut buffers);
+            plan.spectrum(&mut buffers, &mut out);
+            out
+        };
+        let whole = lines(4_096);
+        assert!(whole[10] > 0.1 && whole[37] > 0.1);
+        for reach in [40, 100, 256, 257, 600] {
+            let gaps =
+                lines(reach).into_iter().zip(&whole).map(|(a, b)| (a.sqrt() - b.sqrt()).abs());
+            assert!(gaps.fold(0.0, f32::max) < 3e-3, "reach {reach}");
+        }
+    }
 }

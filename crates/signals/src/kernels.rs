@@ -1,6 +1,6 @@
 //! The loops between the FFTs of an envelope, on the widest vectors that the processor has.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::cast_slice;
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
 use num_complex::Complex32;
 
@@ -13,16 +13,20 @@ fn parts<S: Simd>(simd: S, values: &[Complex32]) -> (f32x8<S>, f32x8<S>) {
     f32x8::from_slice(simd, low).deinterleave(f32x8::from_slice(simd, high))
 }
 
-/// The conjugates of `values`, which are as many as `out`.
-pub(crate) fn conjugate(values: &[Complex32], out: &mut [Complex32]) {
-    let ((values, last_values), (out, last)) = (values.as_chunks::<4>(), out.as_chunks_mut::<4>());
-    dispatch!(Level::new(), simd => {
-        let signs = f32x8::from_slice(simd, cast_slice(&[[1.0_f32, -1.0]; 4]));
-        for (out, values) in out.iter_mut().zip(values) {
-            (f32x8::from_slice(simd, cast_slice(values)) * signs).store_slice(cast_slice_mut(out));
+/// Smooths a circular sequence by the weights 1, 4, 6, 4, 1, and leaves every second value in its
+/// first half. `len` is a multiple of 16, and `values` has four more.
+pub(crate) fn halve(values: &mut [f32], len: usize) {
+    values.copy_within(..4, len);
+    dispatch!(Level::new(), simd => for start in (0..len).step_by(2 * LANES) {
+        let from = &values[start..][..2 * LANES + 4];
+        let mut sums = [f32x8::splat(simd, 0.0); 2];
+        for (offset, weight) in [1.0, 4.0, 6.0, 4.0, 1.0].into_iter().enumerate() {
+            for (half, sum) in sums.iter_mut().enumerate() {
+                *sum = f32x8::from_slice(simd, &from[half * LANES + offset..][..LANES]).mul_add(weight, *sum);
+            }
         }
+        sums[0].unzip_low(sums[1]).store_slice(&mut values[start / 2..][..LANES]);
     });
-    last.iter_mut().zip(last_values).for_each(|(out, value)| *out = value.conj());
 }
 
 /// The squared magnitudes of `values`, which are as many as `out`.
@@ -76,14 +80,13 @@ mod tests {
         };
         let (bins, mirrors, twiddles) = (wave(0.3), wave(1.1), wave(2.3));
         let (mut squared, mut unpacked, mut single) = ([0.0; 21], [0.0; 21], [0.0]);
-        let mut conjugates = [Complex32::ZERO; 21];
-        conjugate(&bins, &mut conjugates);
+
         squares(&bins, &mut squared);
         unpack(&bins, &mirrors, &twiddles, 0.5, &mut unpacked);
         for k in 0..21 {
             unpack(&bins[k..=k], &mirrors[20 - k..=20 - k], &twiddles[k..=k], 0.5, &mut single);
             assert_relative_eq!(unpacked[k], single[0], max_relative = 1e-5);
-            assert_eq!((squared[k], conjugates[k]), (bins[k].norm_sqr(), bins[k].conj()));
+            assert_eq!(squared[k], bins[k].norm_sqr());
         }
     }
 }

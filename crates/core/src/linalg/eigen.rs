@@ -1,24 +1,21 @@
-use faer::diag::Diag;
-use faer::dyn_stack::{MemBuffer, MemStack};
-use faer::linalg::evd::{self, ComputeEigenvectors};
-
 use faer::linalg::matmul::triangular;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularUpper};
-use faer::{Accum, Col, Mat, MatMut, MatRef, Par, concat};
+use faer::{Accum, Mat, MatMut, MatRef, Par, concat};
 use fearless_simd::{Level, dispatch, f64x8, prelude::*};
 use nalgebra::DMatrix;
 
+use super::tridiagonal::Tridiagonal;
 use super::{add_lower, by_blocks};
-use crate::{Error, Result, check, simd};
+use crate::{Result, check, simd};
 
 /// Reflections that are applied to the rest of the matrix together.
 const PANEL: usize = 24;
 
-/// All eigenvalues of a symmetric positive semidefinite matrix, largest first, and the eigenvectors
-/// of as many of them as `keep` asks for once it has seen the values.
+/// The largest eigenvalues of a symmetric positive semidefinite matrix, largest first, with their
+/// eigenvectors. `keep` is shown ever more of the values, until it keeps fewer than it has seen.
 pub fn leading_eigenvectors(
     mut matrix: DMatrix<f64>,
-    keep: impl FnOnce(&[f64]) -> usize,
+    keep: impl Fn(&[f64]) -> usize,
 ) -> Result<(Vec<f64>, DMatrix<f64>)> {
     let size = matrix.nrows();
     check::size("a row of the matrix", matrix.ncols(), size)?;
@@ -32,28 +29,16 @@ pub fn leading_eigenvectors(
 
     let (below, factors) = tridiagonalise(matrix.as_mut_slice(), size);
     let reduced = MatRef::from_column_major_slice(matrix.as_slice(), size, size);
-    let (mut values, mut vectors) = (Diag::zeros(size), Mat::zeros(size, size));
-    let needs = evd::self_adjoint_evd_scratch::<f64>(
-        size,
-        ComputeEigenvectors::Yes,
-        Par::Seq,
-        Default::default(),
-    );
-    evd::tridiagonal_self_adjoint_evd(
-        reduced.diagonal(),
-        below.as_diagonal(),
-        values.as_mut(),
-        Some(vectors.as_mut()),
-        Par::Seq,
-        MemStack::new(&mut MemBuffer::new(needs)),
-        Default::default(),
-    )
-    .map_err(|_| Error::Data("the eigenvalues did not converge".into()))?;
-
-    // Only the kept vectors are taken back through the reflections.
-    let values: Vec<f64> = values.column_vector().iter().rev().map(|value| value * scale).collect();
-    let mut kept =
-        DMatrix::from_fn(size, keep(&values).min(size), |i, j| vectors[(i, size - 1 - j)]);
+    let diagonal = matrix.diagonal();
+    let tridiagonal = Tridiagonal { diagonal: diagonal.as_slice(), beside: &below };
+    let (mut scaled, mut values, mut count) = (Vec::new(), Vec::new(), 0);
+    while count == values.len() && count < size {
+        scaled.extend(tridiagonal.eigenvalues(count).into_iter().take(size - count));
+        values = scaled.iter().map(|value| value * scale).collect();
+        count = keep(&values).min(values.len());
+    }
+    values.truncate(count);
+    let mut kept = tridiagonal.eigenvectors(&scaled[..count])?;
     by_blocks(&mut kept, |_, columns| {
         let reflections = reduced.submatrix(1, 0, size - 1, size - 1);
         super::reflect(reflections, factors.as_ref(), columns.subrows_mut(1, size - 1));
@@ -66,8 +51,8 @@ pub fn leading_eigenvectors(
 ///
 /// faer's own reduction rewrites the rest of the matrix at every column. This one only reads it,
 /// and updates it once a panel (Dongarra, Sorensen and Hammarling 1989), which halves the time.
-fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Col<f64>, Mat<f64>) {
-    let (mut below, mut factors) = (Col::zeros(size), Mat::zeros(PANEL, size - 1));
+fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Vec<f64>, Mat<f64>) {
+    let (mut below, mut factors) = (vec![0.0; size], Mat::zeros(PANEL, size - 1));
     // Each reflection `v` and its `w`, such that the matrix is yet to lose `v w' + w v'`.
     let (mut vs, mut ws) = (vec![0.0; size * PANEL], vec![0.0; size * PANEL]);
     for first in (0..size - 1).step_by(PANEL) {

@@ -4,6 +4,7 @@
 //! rayon, so the result does not depend on the thread count.
 
 mod eigen;
+mod tridiagonal;
 
 use faer::dyn_stack::{MemBuffer, MemStack};
 use faer::linalg::cholesky::llt;
