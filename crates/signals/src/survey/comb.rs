@@ -153,13 +153,25 @@ fn multiples(fundamental: f64) -> [f64; HARMONICS] {
 fn search(track: &Track, low: f64, high: f64) -> Option<(f64, f32)> {
     // Steps of this size move the last harmonic by one bin.
     let step = |position: f64| (position * HARMONICS as f64 + 0.5) as usize;
-    let last = step(high).min(HARMONICS * track.ratio.len() / 2);
+    let steps = step(low).max(2 * HARMONICS)..=step(high).min(HARMONICS * track.ratio.len() / 2);
+    let four = |start: usize| match track.ratio.get(start..start + 4) {
+        Some(&[a, b, c, d]) => [a, b, c, d],
+        _ => std::array::from_fn(|i| track.ratio.get(start + i).copied().unwrap_or(1.0)),
+    };
     let mut best = (0, 0.0);
-    for candidate in step(low).max(2 * HARMONICS)..last + 1 {
-        let bin = |harmonic: usize| (harmonic * candidate + HARMONICS / 2) / HARMONICS;
-        let ratio = |harmonic: usize| track.ratio.get(bin(harmonic)).copied().unwrap_or(1.0);
-        let product = ratio(1) * (1..=HARMONICS).map(ratio).product::<f32>();
-        best = (if product > best.1 { candidate } else { best.0 }, larger(product, best.1));
+    // The four steps that round to one bin are taken together.
+    for bin in (steps.start() + 2) / 4..(steps.end() + 6) / 4 {
+        let (first, fourth) = (four(bin)[0], four(4 * bin - 2));
+        let ([a, b, c, _], [d, e, f, _]) = (four(2 * bin - 1), four(3 * bin - 1));
+        let (second, third) = ([a, b, b, c], [d, d, e, f]);
+        let products = [0, 1, 2, 3].map(|i| first * first * second[i] * third[i] * fourth[i]);
+        if products.into_iter().fold(0.0, larger) > best.1 {
+            for (step, product) in (4 * bin - 2..).zip(products) {
+                if product > best.1 && steps.contains(&step) {
+                    best = (step, product);
+                }
+            }
+        }
     }
     (best.0 > 0).then_some((best.0 as f64 / HARMONICS as f64, best.1))
 }
@@ -184,4 +196,27 @@ fn significance(mut lines: [f64; HARMONICS]) -> f64 {
     lines.sort_unstable_by(|a, b| b.total_cmp(a));
     lines[0] = lines[1];
     lines.iter().sum::<f64>().min(fundamental * Comb::SIGNIFICANT / FOUND)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_search_finds_the_best_of_every_step_up_to_the_end_of_the_track() {
+        let mut track = Track::default();
+        track.ratio =
+            (0..201_u16).map(|bin| 1.0 + (f32::from(bin * bin % 251) * 0.7).sin().abs()).collect();
+        let product = |step: usize| {
+            let ratio = |k: usize| track.ratio_at((k * step) as f64 / 4.0);
+            ratio(1) * (1..=HARMONICS).map(ratio).product::<f64>()
+        };
+        for (low, width) in (8..400).flat_map(|low| [0, 1, 6, 45].map(|width| (low, width))) {
+            let high = (low + width).min(402);
+            let (position, _) = search(&track, low as f64 / 4.0, high as f64 / 4.0).unwrap();
+            let (found, best) =
+                ((4.0 * position) as usize, (low..=high).map(product).fold(0.0, f64::max));
+            assert!((low..=high).contains(&found) && product(found) > best * (1.0 - 1e-6));
+        }
+    }
 }

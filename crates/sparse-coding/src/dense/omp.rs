@@ -95,6 +95,11 @@ impl Omp {
             code.push(Event { atom, shift: 0, weight: along });
             left -= along * along;
             rows.resize(rows.len().max(code.len() * groups), Group([0.0; GROUP]));
+            if code.len() == steps {
+                // Of the last row, the solve needs this entry alone.
+                rows[(steps - 1) * groups + atom / GROUP].0[atom % GROUP] = pivot;
+                break;
+            }
             let by_residual = self.selection == Selection::Residual;
             let step = Step {
                 column: plan.gram_column(atom, column)?,
