@@ -1,3 +1,5 @@
+use std::ops::Range;
+
 use faer::linalg::matmul::triangular;
 use faer::linalg::matmul::triangular::BlockStructure::{Rectangular, TriangularUpper};
 use faer::{Accum, Mat, MatMut, MatRef, Par, concat};
@@ -10,6 +12,8 @@ use crate::{Result, check, simd};
 
 /// Reflections that are applied to the rest of the matrix together.
 const PANEL: usize = 24;
+/// The rows from which a product with one vector repays a second thread.
+const SHARED: usize = 256;
 
 /// The largest eigenvalues of a symmetric positive semidefinite matrix, largest first, with their
 /// eigenvectors. `keep` is shown ever more of the values, until it keeps fewer than it has seen.
@@ -27,7 +31,8 @@ pub fn leading_eigenvectors(
         "a matrix is empty or not finite",
     )?;
 
-    let (below, factors) = tridiagonalise(matrix.as_mut_slice(), size);
+    // On one of rayon's own threads, sharing a product does not put the caller to sleep.
+    let (below, factors) = rayon::scope(|_| tridiagonalise(matrix.as_mut_slice(), size));
     let reduced = MatRef::from_column_major_slice(matrix.as_slice(), size, size);
     let diagonal = matrix.diagonal();
     let tridiagonal = Tridiagonal { diagonal: diagonal.as_slice(), beside: &below };
@@ -55,6 +60,7 @@ fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Vec<f64>, Mat<f64>) {
     let (mut below, mut factors) = (vec![0.0; size], Mat::zeros(PANEL, size - 1));
     // Each reflection `v` and its `w`, such that the matrix is yet to lose `v w' + w v'`.
     let (mut vs, mut ws) = (vec![0.0; size * PANEL], vec![0.0; size * PANEL]);
+    let mut other = vec![0.0; size];
     for first in (0..size - 1).step_by(PANEL) {
         let (width, mut taus) = (PANEL.min(size - 1 - first), [0.0; PANEL]);
         for (index, k) in (first..first + width).enumerate() {
@@ -72,11 +78,24 @@ fn tridiagonalise(matrix: &mut [f64], size: usize) -> (Vec<f64>, Mat<f64>) {
             let (v, w) = (&mut v[k + 1..size], &mut w[k + 1..size]);
             v.copy_from_slice(&column[1..]);
 
-            add_symmetric_product(&matrix[(k + 1) * (size + 1)..], size, v, w);
-            for (old_v, old_w) in earlier().map(|(v, w)| (&v[k + 1..], &w[k + 1..])) {
-                simd::axpy(-simd::dot(old_w, v), old_v, w);
-                simd::axpy(-simd::dot(old_v, v), old_w, w);
-            }
+            // The first third of the columns is as much work as the rest with the panel's part.
+            let (rest, split) = (&matrix[(k + 1) * (size + 1)..], v.len() / 12 * 4);
+            let (v, other) = (&*v, &mut other[..v.len()]);
+            let mut first_half = || add_symmetric_product(rest, size, 0..split, v, w);
+            let mut second_half = || {
+                other.fill(0.0);
+                add_symmetric_product(rest, size, split..v.len(), v, other);
+                for (old_v, old_w) in earlier().map(|(v, w)| (&v[k + 1..], &w[k + 1..])) {
+                    simd::axpy(-simd::dot(old_w, v), old_v, other);
+                    simd::axpy(-simd::dot(old_v, v), old_w, other);
+                }
+            };
+            if v.len() < SHARED {
+                (first_half(), second_half())
+            } else {
+                rayon::join(first_half, second_half)
+            };
+            simd::axpy(1.0, other, w);
             let tau = taus[index];
             w.iter_mut().for_each(|entry| *entry *= tau);
             simd::axpy(-0.5 * tau * simd::dot(w, v), v, w);
@@ -125,10 +144,17 @@ fn reflection(x: &mut [f64]) -> (f64, f64) {
     (image, 1.0 - head / image)
 }
 
-/// Adds `A x` to `y`, reading once the lower triangle of `A`, whose columns are `stride` apart.
-fn add_symmetric_product(lower: &[f64], stride: usize, x: &[f64], y: &mut [f64]) {
+/// Adds to `y` the part of `A x` that some `columns` of the lower triangle of `A` hold, reading them
+/// once. They are `stride` apart, and come in fours but for the last.
+fn add_symmetric_product(
+    lower: &[f64],
+    stride: usize,
+    columns: Range<usize>,
+    x: &[f64],
+    y: &mut [f64],
+) {
     let len = x.len();
-    dispatch!(Level::new(), simd => for first in (0..len).step_by(4) {
+    dispatch!(Level::new(), simd => for first in columns.step_by(4) {
         // Four columns share each load and store of `y`, over the rows that fill whole vectors.
         let last = len.min(first + 4);
         let from = last + (len - last) % 8;

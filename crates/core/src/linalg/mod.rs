@@ -1,7 +1,7 @@
 //! Matrix products and factorisations on nalgebra's matrices, computed by faer.
 //!
-//! faer always runs sequentially here. Large products are cut into blocks of a fixed size for
-//! rayon, so the result does not depend on the thread count.
+//! faer always runs sequentially here. Large products are cut into blocks by their size
+//! alone for rayon, so the result does not depend on the thread count.
 
 mod eigen;
 mod tridiagonal;
@@ -19,7 +19,7 @@ pub use eigen::leading_eigenvectors;
 
 use crate::{Error, Result, check};
 
-/// Columns of a result that one task computes.
+/// The most columns of a result that one task computes.
 const COLUMNS: usize = 128;
 /// Samples that are added to a scatter matrix together. A power of two would crowd the cache's sets.
 const TERMS: usize = 408;
@@ -82,7 +82,8 @@ pub fn scatter(samples: &[&[f64]], centre: &[f64]) -> Result<DMatrix<f64>> {
     Ok(symmetric(sum))
 }
 
-/// Adds `factor a b` to the lower triangle of `sum`. A large one is cut in four, for rayon.
+/// Adds `factor a b` to the lower triangle of `sum`. A large one is cut into two triangles and
+/// a rectangle, for rayon.
 fn add_lower(sum: MatMut<'_, f64>, a: MatRef<'_, f64>, b: MatRef<'_, f64>, factor: f64) {
     if sum.nrows() < 2 * COLUMNS {
         let (lower, whole) = (TriangularLower, Rectangular);
@@ -215,9 +216,14 @@ impl Cholesky {
 
 /// Hands each block of columns to `work`, with the index of its first column.
 fn by_blocks(matrix: &mut DMatrix<f64>, work: impl Fn(usize, MatMut<'_, f64>) + Sync) {
-    let rows = matrix.nrows().max(1);
-    matrix.as_mut_slice().par_chunks_mut(rows * COLUMNS).enumerate().for_each(|(index, block)| {
+    // An even number of equal blocks keeps two threads busy to the end.
+    let count = match matrix.ncols().div_ceil(COLUMNS) {
+        ..=1 => 1,
+        count => count.next_multiple_of(2),
+    };
+    let (rows, width) = (matrix.nrows().max(1), matrix.ncols().div_ceil(count).max(1));
+    matrix.as_mut_slice().par_chunks_mut(rows * width).enumerate().for_each(|(index, block)| {
         let columns = block.len() / rows;
-        work(index * COLUMNS, MatMut::from_column_major_slice_mut(block, rows, columns));
+        work(index * width, MatMut::from_column_major_slice_mut(block, rows, columns));
     });
 }

@@ -14,6 +14,8 @@ use crate::{Result, random_stream, simd};
 /// The vectors of eigenvalues closer than this, beside the largest, are kept apart as they are
 /// found. Those of others come out orthogonal to within the rounding over this.
 const CLUSTER: f64 = 1e-8;
+/// The roundings by which a shift keeps below an eigenvalue in a cluster.
+const ASIDE: f64 = 8.0;
 
 /// Vectors of eigenvalues that are sought together, enough to hide the latency of a division.
 const GROUP: usize = 4;
@@ -82,7 +84,9 @@ impl Tridiagonal<'_> {
         let cluster = |members: &[(u64, &f64)]| {
             let (mut found, mut steps) = (Vec::new(), vec![Step::default(); size]);
             for &(number, &value) in members {
-                self.eliminate(value, f64::EPSILON * norm, &mut steps);
+                // On top of equal eigenvalues, rounding would favour one vector of theirs every time.
+                let aside = if members.len() > 1 { ASIDE * f64::EPSILON * norm } else { 0.0 };
+                self.eliminate(value - aside, f64::EPSILON * norm, &mut steps);
                 let mut rng = random_stream(0, number);
                 let mut vector: Vec<_> =
                     (0..size).map(|_| f64::from(rng.random::<i32>())).collect();
