@@ -42,8 +42,13 @@ impl Args {
         }
         write_whole(&self.output, |file| plan.write_csv(file))?;
         let (folds, window, rate) = (plan.folds().len(), plan.window(), dataset.rate());
-        console.print(&json!({ "split": split, "folds": folds, "window": window, "rate": rate }), || {
-            format!("Wrote {folds} folds, split by {split}; windows of {window} samples at {rate} Hz.")
-        })
+        console.print(
+            &json!({ "split": split, "folds": folds, "window": window, "rate": rate }),
+            || {
+                format!(
+                    "Split by {split}; folds: {folds}; windows of {window} samples at {rate} Hz."
+                )
+            },
+        )
     }
 }

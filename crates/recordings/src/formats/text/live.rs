@@ -1,21 +1,24 @@
 //! Lines of text that must be judged as they come, and not as a whole file.
 
-use std::io::{BufRead, Read};
+use std::collections::VecDeque;
+use std::io::{BufRead, ErrorKind};
 use std::path::PathBuf;
 
 use super::cell::{self, Cell, SPACES};
 use crate::error::{Cause, Error, Parsed, Place, Result};
 
 /// A longer line is not a row of samples.
-const LONGEST_LINE: u64 = 1 << 16;
+const LONGEST_LINE: usize = 1 << 16;
 /// Lines of titles that may come before the first number.
 const TITLE_LINES: usize = 100;
-/// This many values that rise evenly are a clock or an index. No window is as short.
-const CLOCK_ROWS: usize = 64;
+/// This many values that rise evenly are a clock or an index, and this many lines alike are a table
+/// and not a list of settings. No window is as short.
+const SURE_ROWS: usize = 64;
 
-/// The samples of a live stream of text, each as soon as its line ends.
+/// The samples of a live stream of text, each as soon as its line ends. Only where rows also hold
+/// words are the first 64 held back, to tell them from settings above a table.
 ///
-/// Titles, comments and empty lines are passed over. A missing sample is an error, and so is a
+/// Titles, comments and empty rows are passed over. A missing sample is an error, and so is a
 /// column that turns out to be time or an index.
 ///
 /// ```
@@ -29,6 +32,8 @@ pub struct LiveText<R> {
     reader: R,
     name: PathBuf,
     bytes: Vec<u8>,
+    /// Whether the last line ended in a carriage return, which a line feed may complete.
+    returned: bool,
     rows: Rows,
 }
 
@@ -39,7 +44,10 @@ struct Rows {
     titles: usize,
     /// Whether a title or a decimal point has shown that commas part columns.
     commas_part: bool,
+    /// The numbers of the latest lines above the table that also hold words, and their cell count.
+    held: (Vec<f64>, usize),
     first: Vec<f64>,
+    ready: VecDeque<f64>,
 }
 
 impl<R: BufRead> LiveText<R> {
@@ -49,25 +57,44 @@ impl<R: BufRead> LiveText<R> {
             reader,
             name: name.into(),
             bytes: Vec::new(),
+            returned: false,
             rows: Rows { column, ..Rows::default() },
         }
     }
 
     fn read(&mut self) -> Parsed<Option<f64>> {
-        loop {
-            self.bytes.clear();
+        while self.rows.ready.is_empty() {
             self.rows.line += 1;
-            match (&mut self.reader).take(LONGEST_LINE).read_until(b'\n', &mut self.bytes)? as u64 {
-                0 => return Ok(None),
-                LONGEST_LINE => {
-                    return Err(self.rows.wrong(
-                        "it is too long; send one sample a line, each ending in a line feed",
-                    ));
-                }
-                _ => {}
+            if !self.read_line()? {
+                self.rows.release()?;
+                break;
             }
-            if let Some(sample) = self.rows.sample(&String::from_utf8_lossy(&self.bytes))? {
-                return Ok(Some(sample));
+            self.rows.take(&String::from_utf8_lossy(&self.bytes))?;
+        }
+        Ok(self.rows.ready.pop_front())
+    }
+
+    /// Leaves the next line in `bytes`, if there is one, and waits for nothing past its end.
+    fn read_line(&mut self) -> Parsed<bool> {
+        self.bytes.clear();
+        loop {
+            let ready = match self.reader.fill_buf() {
+                Ok([]) => return Ok(!self.bytes.is_empty()),
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                ready => ready?,
+            };
+            let start = usize::from(std::mem::take(&mut self.returned) && ready[0] == b'\n');
+            let end = memchr::memchr2(b'\n', b'\r', &ready[start..]).map(|at| start + at);
+            let line = &ready[start..end.unwrap_or(ready.len())];
+            if self.bytes.len() + line.len() > LONGEST_LINE {
+                return Err(self.rows.wrong("it is too long; send one sample a line"));
+            }
+            self.bytes.extend_from_slice(line);
+            self.returned = end.is_some_and(|end| ready[end] == b'\r');
+            let used = end.map_or(ready.len(), |end| end + 1);
+            self.reader.consume(used);
+            if end.is_some() {
+                return Ok(true);
             }
         }
     }
@@ -86,59 +113,81 @@ impl Rows {
         Cause::malformed(Place::Line(self.line), detail)
     }
 
-    /// The sample in a line. `None` for a title, a comment or an empty line.
-    fn sample(&mut self, line: &str) -> Parsed<Option<f64>> {
-        let line = line.trim_start_matches('\u{feff}').trim_matches([' ', '\r', '\n']);
-        let sample =
-            match (self.column, fast_float2::parse(line.trim_end_matches([',', ';', '\t']))) {
-                (None | Some(0), Ok(sample)) if f64::is_finite(sample) => sample,
-                _ if line.trim().is_empty() || cell::comment(line).is_some() => return Ok(None),
-                _ => match self.cell(line)? {
-                    Some(sample) => sample,
-                    None => return Ok(None),
-                },
-            };
-        if self.first.len() < CLOCK_ROWS {
+    fn take(&mut self, line: &str) -> Parsed<()> {
+        let line = line.trim_start_matches('\u{feff}').trim_matches(' ');
+        match (self.column, fast_float2::parse(line.trim_end_matches([',', ';', '\t']))) {
+            (None | Some(0), Ok(sample)) if f64::is_finite(sample) => self.push(sample),
+            _ if cell::is_blank(line) || cell::comment(line).is_some() => Ok(()),
+            _ => self.take_cells(line),
+        }
+    }
+
+    fn push(&mut self, sample: f64) -> Parsed<()> {
+        self.held.0.clear();
+        self.ready.push_back(sample);
+        if self.first.len() < SURE_ROWS {
             self.first.push(sample);
-            let step = (sample - self.first[0]) / (CLOCK_ROWS - 1) as f64;
+            let step = (sample - self.first[0]) / (SURE_ROWS - 1) as f64;
             let even =
                 self.first.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.5 * step);
-            if self.first.len() == CLOCK_ROWS && even {
+            if self.first.len() == SURE_ROWS && even {
                 return Err(self.wrong("the values rise evenly, so they are a time or an index; choose the signal with --channel"));
             }
         }
-        Ok(Some(sample))
+        Ok(())
     }
 
-    fn cell(&mut self, line: &str) -> Parsed<Option<f64>> {
+    /// Takes the lines that were held back as rows.
+    fn release(&mut self) -> Parsed<()> {
+        std::mem::take(&mut self.held.0).into_iter().try_for_each(|sample| self.push(sample))
+    }
+
+    fn take_cells(&mut self, line: &str) -> Parsed<()> {
         let delimiter =
             b";\t|,".iter().copied().find(|mark| line.as_bytes().contains(mark)).unwrap_or(SPACES);
         let cells: Vec<_> = cell::split(line, delimiter).map(Cell::new).collect();
-        let (numbers, quoted) = (
-            cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count(),
-            cell::excerpt(line),
-        );
+        let numbers = cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count();
+        let quoted = || cell::excerpt(line);
         self.commas_part |= delimiter == b',' && (numbers == 0 || line.contains('.'));
         if delimiter == b',' && !self.commas_part && (cells.len(), numbers) == (2, 2) {
             let detail = format!(
-                "{quoted} may be two columns or a decimal comma; send a header row, or decimal points"
+                "{} may be two columns or a decimal comma; send a header row, or decimal points",
+                quoted()
             );
             return Err(Cause::Ambiguous { place: Place::Line(self.line), detail });
         }
         if self.column.is_none() && numbers > 1 {
-            return Err(self
-                .wrong(format!("{quoted} holds several numbers; choose a column with --channel")));
+            return Err(self.wrong(format!(
+                "{} holds several numbers; choose a column with --channel",
+                quoted()
+            )));
         }
-        // A title may hold a number, as "Pump 3" does.
-        let is_title =
-            self.first.is_empty() && cells.contains(&Cell::Text) && self.titles < TITLE_LINES;
+        let missing = || self.wrong(format!("{} has no number where the sample belongs", quoted()));
+        // A row of units may be all dashes.
+        let has_words = cells.contains(&Cell::Text) || numbers == 0 && cells.len() > 1;
+        let may_be_title = self.first.is_empty() && has_words && self.titles < TITLE_LINES;
         match cells.get(self.column.unwrap_or(0)) {
-            Some(&Cell::Number(sample)) if sample.is_finite() && !is_title => Ok(Some(sample)),
-            _ if is_title => {
-                self.titles += 1;
-                Ok(None)
+            Some(&Cell::Number(sample)) if sample.is_finite() && !may_be_title => self.push(sample),
+            // A title may hold a number, as "Pump 3" does, and a row may hold words.
+            Some(&Cell::Number(sample)) if sample.is_finite() => {
+                if std::mem::replace(&mut self.held.1, cells.len()) != cells.len() {
+                    self.held.0.clear();
+                }
+                self.held.0.push(sample);
+                if self.held.0.len() < SURE_ROWS { Ok(()) } else { self.release() }
             }
-            _ => Err(self.wrong(format!("{quoted} has no number where the sample belongs"))),
+            // Among rows that hold words, a mark for a missing value is no title.
+            Some(Cell::Missing | Cell::Empty | Cell::Number(_))
+                if numbers > 0 && !self.held.0.is_empty() =>
+            {
+                Err(missing())
+            }
+            _ if may_be_title => {
+                self.held.0.clear();
+                self.titles += 1;
+                Ok(())
+            }
+            _ => Err(missing()),
         }
     }
 }
