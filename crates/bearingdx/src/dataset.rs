@@ -5,9 +5,10 @@ use bearingdx_core::Control;
 use bearingdx_recordings::Manifest;
 use rayon::prelude::*;
 
+use crate::cutting::Span;
 use crate::error::require;
 use crate::methods::Method;
-use crate::{Recording, Result, Shaft};
+use crate::{Recording, Result};
 
 /// Samples that [`Dataset::excerpts`] keeps of all recordings together (256 MB).
 const EXCERPT_SAMPLES: usize = 1 << 25;
@@ -148,14 +149,17 @@ impl Dataset {
 
     /// The same, and what this method cannot use because a recording lacks its speed or bearing.
     pub fn notes_for(&self, method: &impl Method) -> Vec<String> {
-        let window = method.windowing().length.samples(self.rate()).unwrap_or(0);
+        let spans: Vec<_> =
+            (0..self.recordings.len()).map(|index| Span::whole(self, index)).collect();
+        let window = method.windowing().fit(self, spans.iter()).unwrap_or(usize::MAX);
         let shows =
             |one: &&Recording| one.shaft.is_some_and(|shaft| shaft.shows_in(window, self.rate()));
         let lacking = self.recordings.iter().find(|one| !shows(one));
         let lacking = lacking.filter(|_| method.uses_shaft() && self.classes.len() > 1).map(|one| {
             let cause = match one.shaft {
                 None => "lacks an rpm or a bearing".into(),
-                Some(Shaft { rpm, .. }) => format!("turns at {rpm} rpm, whose impacts a window of {window} samples cannot show"),
+                Some(shaft) if !shaft.shows_in(usize::MAX, self.rate()) => format!("turns at {} rpm, too fast for the sample rate", shaft.rpm),
+                Some(shaft) => format!("turns at {} rpm, too slowly for a window of {window} samples (check that it is in turns a minute, or record for longer and set windows.length)", shaft.rpm),
             };
             format!("{} {cause}; so {} judges by the spectrum alone, which does not carry over to other bearings", one.file, method.name())
         });

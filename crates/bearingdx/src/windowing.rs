@@ -9,6 +9,8 @@ use crate::{Dataset, Result};
 
 /// A window in seconds shrinks to fit short recordings, but not below this many samples.
 const SHORTEST: usize = 256;
+/// The most by which a slow shaft lengthens a window in seconds.
+const LONGEST_STRETCH: f64 = 8.0;
 
 /// A length that is fixed, or that follows the sample rate.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Windowing {
     /// A window's length. One in seconds is rounded down to a length that transforms quickly, and
     /// shrinks to fit short recordings. One that is far shorter than the rest is an error.
     pub length: Length,
+    /// A window in seconds is made longer, by up to eight times, to span this many turns of the
+    /// slowest shaft.
+    pub turns: f64,
     /// Training windows a class, up to 2^28 samples in all. They are spread evenly, and overlap when
     /// they must.
     pub train: usize,
@@ -48,7 +53,20 @@ impl Length {
 impl Windowing {
     /// Windows of `len` samples, 150 a class on each side.
     pub fn samples(len: usize) -> Self {
-        Self { length: Length::Samples(len), train: 150, test: 150 }
+        Self { length: Length::Samples(len), turns: 0.0, train: 150, test: 150 }
+    }
+
+    /// The window's length in samples, if the recordings are long enough.
+    fn wanted(&self, dataset: &Dataset) -> Result<usize> {
+        check::within("turns", self.turns, 0.0..=1e4)?;
+        let Length::Seconds(seconds) = self.length else {
+            return Ok(self.length.samples(dataset.rate())?);
+        };
+        let shafts = dataset.recordings().iter().filter_map(|recording| recording.shaft);
+        let needed = shafts.map(|shaft| 60.0 * self.turns / shaft.rpm).fold(0.0, f64::max);
+        // A speed that needs more was most likely typed in Hz.
+        let stretch = (seconds..=LONGEST_STRETCH * seconds).contains(&needed);
+        Ok(Length::Seconds(if stretch { needed } else { seconds }).samples(dataset.rate())?)
     }
 
     /// The window's length in samples, which every span must hold.
@@ -57,8 +75,7 @@ impl Windowing {
         dataset: &Dataset,
         spans: impl Iterator<Item = &'a Span>,
     ) -> Result<usize> {
-        let (mut len, mut longest) =
-            (self.length.samples(dataset.rate())?, vec![0; dataset.classes().len()]);
+        let (mut len, mut longest) = (self.wanted(dataset)?, vec![0; dataset.classes().len()]);
         let spans = spans.inspect(|span| {
             let own = &mut longest[dataset.class_of(span.recording)];
             *own = span.samples.len().max(*own);

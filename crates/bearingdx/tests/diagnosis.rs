@@ -126,7 +126,15 @@ fn what_cannot_be_decided_is_inconclusive_with_the_reason() {
     );
 
     let hiss = Impulses { repetition: None, tone: 0.0, noise: 1.0, ..Impulses::default() };
-    assert!(reason(hiss.record(5.0, 1).unwrap(), rpm, orders).contains("white noise"));
+    let filtered = Impulses { rate: 48e3, ..hiss }.record(5.0, 1).unwrap().resample(12e3).unwrap();
+    let hum = |(i, x): (usize, &f64)| x + (TAU * 50.03 * i as f64 / 12e3).sin() + i as f64 / 1e4;
+    let humming =
+        Signal::new(filtered.samples().iter().enumerate().map(hum).collect(), 12e3).unwrap();
+    let narrow = filtered.resample(51_200.0).unwrap();
+    for stopped in [hiss.record(5.0, 1).unwrap(), narrow, filtered, humming] {
+        let reason = reason(stopped, rpm, orders);
+        assert!(reason.contains("white noise"), "{reason}");
+    }
 
     let another = FaultOrders::named("ZA-2115").unwrap();
     let stranger = Machine { orders: FaultOrders { bpfo: 6.3, ..another }, ..machine.clone() };
@@ -137,6 +145,20 @@ fn what_cannot_be_decided_is_inconclusive_with_the_reason() {
     let signal =
         Machine { orders: locked, slip: 0.0, ..machine.clone() }.record(&[Element::Outer], 3.0, 1);
     assert!(reason(signal.unwrap(), rpm, locked).contains("harmonic 3 of the shaft"));
+}
+
+#[test]
+fn a_fault_drowned_behind_an_anti_aliasing_filter_is_not_called_healthy() {
+    for (seed, snr_db) in (0..).zip([-12.0, -16.0, -20.0, -30.0]) {
+        let machine =
+            Machine { rate: 48e3, snr_db, shaft_tone: 0.0, gear_tone: 0.0, ..Machine::default() };
+        let signal = machine.record(&[Element::Outer], 5.0, seed).unwrap().resample(12e3).unwrap();
+        let verdict = diagnose(&signal, machine.rpm, &machine.orders).unwrap().verdict;
+        assert!(
+            matches!(verdict, Verdict::Outer | Verdict::Inconclusive),
+            "{verdict} at {snr_db} dB"
+        );
+    }
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub(crate) const NPY_HEADER: Limit =
 #[cfg(feature = "tdms")]
 pub(crate) const DAQMX_BUFFERS: Limit = Limit { what: "the number of DAQmx buffers", most: 256 };
 pub(crate) const LINE: Limit = Limit { what: "the length of a line in bytes", most: 1 << 30 };
+pub(crate) const LIVE_LINE: Limit =
+    Limit { what: "the length of a live line in bytes", most: 1 << 20 };
 pub(crate) const PIPE: Limit = Limit { what: "the size of piped input in bytes", most: 1 << 30 };
 
 impl Limit {

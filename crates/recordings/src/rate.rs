@@ -83,6 +83,11 @@ impl Rate {
             return Err(Cause::RateConflict { given, found });
         }
         match (given, self) {
+            (None, Self::Known { hz, assumed: true, .. }) if hz < SLOWEST => {
+                let reason =
+                    format!("its time has no unit, and in seconds would give only {hz} Hz");
+                Err(Cause::NoRate { channel: channel.into(), reason })
+            }
             (Some(hz), _) | (None, Self::Known { hz, .. }) => Ok(hz),
             (None, Self::Uneven { place, detail, .. }) => Err(Cause::Gap { place, detail }),
             (None, Self::Unknown(reason)) => Err(Cause::NoRate { channel: channel.into(), reason }),

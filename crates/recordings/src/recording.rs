@@ -55,6 +55,12 @@ pub struct Selection {
     pub rate: Option<f64>,
 }
 
+impl Selection {
+    pub(crate) fn wanted(&self) -> Wanted<'_> {
+        self.channel.as_deref().map_or(Wanted::Only, Wanted::Channel)
+    }
+}
+
 /// One signal, ready for analysis.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -126,10 +132,14 @@ fn read_all(source: Box<dyn Source>) -> Parsed<Contents> {
 }
 
 fn load_one(source: Box<dyn Source>, selection: &Selection) -> Parsed<Loaded> {
-    let wanted = selection.channel.as_deref();
-    let (_, mut columns) = formats::read(source, wanted.map_or(Wanted::Only, Wanted::Channel))?;
+    let (_, columns) = formats::read(source, selection.wanted())?;
+    select(columns, selection).map(|(_, loaded)| loaded)
+}
+
+/// The chosen channel, with the index of its column.
+pub(crate) fn select(mut columns: Columns, selection: &Selection) -> Parsed<(usize, Loaded)> {
     let axes = choice::axes(&columns);
-    let index = choice::choose(&columns, &axes, wanted)?;
+    let index = choice::choose(&columns, &axes, selection.channel.as_deref())?;
     let rate = Rates::new(&columns, &axes).of(index);
     let channel = columns.list[index].name.clone();
     let (samples, mut warnings) = take(&mut columns, index);
@@ -141,7 +151,8 @@ fn load_one(source: Box<dyn Source>, selection: &Selection) -> Parsed<Loaded> {
     let still_matters = |w: &Warning| selection.rate.is_none() || matches!(w, Warning::Gap { .. });
     warnings.extend(rate.warning().filter(still_matters));
     let rate = rate.settle(selection.rate, &channel)?;
-    Ok(Loaded { signal: Signal::new(samples, rate).map_err(Cause::Signal)?, channel, warnings })
+    let signal = Signal::new(samples, rate).map_err(Cause::Signal)?;
+    Ok((index, Loaded { signal, channel, warnings }))
 }
 
 /// Moves a column's samples out, with all that is wrong with them.

@@ -134,18 +134,18 @@ fn without_struck(
             ));
         }
     }
+    if let Some(whiteness) = search.only_noise() {
+        return Err(format!(
+            "The recording is {:.0}% white noise, and the shaft does not show in it. The machine has \
+             stopped, or the sensor's noise would hide a fault.",
+            100.0 * whiteness
+        ));
+    }
     if search.survey.kurtosis() > IMPULSIVE {
         return Err(format!(
             "There are impacts (excess kurtosis {:.1}) at no fault frequency. They may be a knock, \
              a defect that comes and goes, or a fault at a changing speed.",
             search.survey.kurtosis()
-        ));
-    }
-    if !search.hears_machine() {
-        return Err(format!(
-            "The recording is {:.0}% white noise, and the shaft does not show in it. The machine has \
-             stopped, or the sensor's noise would hide a fault.",
-            100.0 * search.survey.whiteness()
         ));
     }
     if !search.could_show_any() {
@@ -188,7 +188,11 @@ fn undisputed(seen: &[Sighting; 4], strength: f64) -> Result<(), String> {
 
 /// The comb as it counts where there is another reason to doubt it.
 fn discounted(comb: &Comb) -> Comb {
-    Comb { strength: comb.strength / MARGIN, ..*comb }
+    Comb {
+        strength: comb.strength / MARGIN,
+        strength_at_most: comb.strength_at_most / MARGIN,
+        ..*comb
+    }
 }
 
 /// An element, as a sentence names it.

@@ -85,12 +85,15 @@ impl<'a> Search<'a> {
     /// Whether the comb comes too near a fault's to call the bearing healthy.
     pub(super) fn is_near_fault(&self, comb: &Comb) -> bool {
         let drowned = self.survey.hiss() > DROWNED && comb.significance >= Comb::SIGNIFICANT;
-        drowned || self.is_suspect(&Comb { significance: 2.0 * comb.significance, ..*comb })
+        let strength = comb.strength.max(SUSPECT * comb.strength_at_most);
+        drowned
+            || self.is_suspect(&Comb { significance: 2.0 * comb.significance, strength, ..*comb })
     }
 
-    /// Whether anything of a turning machine stands out of the sensor's noise.
-    pub(super) fn hears_machine(&self) -> bool {
-        self.measured || self.survey.whiteness() <= DROWNED
+    /// The share of white noise, if nothing of a turning machine stands out of it.
+    pub(super) fn only_noise(&self) -> Option<f64> {
+        let whiteness = (!self.measured).then(|| self.survey.whiteness(60.0 * self.shaft));
+        whiteness.filter(|&whiteness| whiteness > DROWNED)
     }
 
     /// Whether a fault of the least strength that counts would have shown on every element.

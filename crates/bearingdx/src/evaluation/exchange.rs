@@ -1,6 +1,6 @@
 //! Splits out to other programs, and their predictions back in.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -21,8 +21,8 @@ impl Plan<'_> {
     }
 
     /// Writes a row for each window: `file, channel, start, length, fold, side, label, group,
-    /// rate, windows`, and an empty `predicted` for [`score_predictions`]. `start` counts from 0 at
-    /// `rate`, and `windows` is the number of rows on that side of the fold.
+    /// rate, windows, folds`, and an empty `predicted` for [`score_predictions`]. `start` counts from
+    /// 0 at `rate`. `windows` counts the rows on that side of the fold, and `folds` the folds.
     pub fn write_csv(&self, writer: impl Write) -> io::Result<()> {
         let mut csv = csv::Writer::from_writer(writer);
         csv.write_record([
@@ -36,6 +36,7 @@ impl Plan<'_> {
             "group",
             "rate",
             "windows",
+            "folds",
             "predicted",
         ])?;
         for (fold, side, cuts) in self.sides() {
@@ -54,6 +55,7 @@ impl Plan<'_> {
                     cut.group,
                     self.dataset.rate(),
                     cuts.len(),
+                    self.folds().len(),
                     "",
                 ))?;
             }
@@ -93,12 +95,11 @@ impl Plan<'_> {
 }
 
 /// Scores a file from [`Plan::write_csv`] in which every test row's `predicted` holds a label.
-/// Columns named `score:LABEL`, one for each class, also give the AUROC. A fold that has lost or
-/// gained test rows is refused.
+/// Columns named `score:LABEL`, one for each class, also give the AUROC. A file that has lost or
+/// gained test rows or folds is refused.
 pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
     let path = path.as_ref();
-    let table =
-        Table::open(path, &["file", "channel", "fold", "side", "label", "windows", "predicted"])?;
+    let table = Table::open(path, &["file", "channel", "fold", "side", "label", "predicted"])?;
     let mut tested = Vec::new();
     for row in table.rows() {
         match row.required("side")?.to_lowercase().as_str() {
@@ -127,7 +128,7 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
     }
 
     let (mut folds, mut recordings) = (Vec::<(String, Vec<Answer>)>::new(), HashMap::new());
-    let mut expected = BTreeMap::new();
+    let mut firsts = Vec::new();
     for row in tested {
         let class = |column| {
             let label = row.required(column)?;
@@ -149,23 +150,27 @@ pub fn score_predictions(path: impl AsRef<Path>) -> Result<Scores> {
                 .collect::<Result<_, _>>()?,
         };
         let name = format!("fold {}", row.required("fold")?);
-        if let Some(column) = table.column_named("windows") {
-            expected.insert(name.clone(), row.number_at(column)?);
-        }
         match folds.iter_mut().rfind(|fold| fold.0 == name) {
             Some(fold) => fold.1.push(answer),
-            None => folds.push((name, vec![answer])),
+            None => {
+                folds.push((name, vec![answer]));
+                firsts.push(row);
+            }
         }
     }
-    for (name, answers) in &folds {
-        let (found, written) = (answers.len() as f64, expected.get(name));
-        require(written.is_none_or(|&written| written == found), || {
-            format!(
-                "{}: {name} has {found} test rows, but was written with {}",
-                path.display(),
-                expected[name]
-            )
-        })?;
+    for ((name, answers), row) in folds.iter().zip(firsts) {
+        for (title, found, what) in [
+            ("windows", answers.len(), &format!("test rows in {name}")[..]),
+            ("folds", folds.len(), "folds"),
+        ] {
+            let written =
+                table.column_named(title).map(|column| row.number_at(column)).transpose()?;
+            if let Some(written) = written.filter(|&written| written != found as f64) {
+                return Err(row
+                    .error(format!("there are {found} {what}, but {written} were written"))
+                    .into());
+            }
+        }
     }
     Scores::new(&classes, &folds)
 }

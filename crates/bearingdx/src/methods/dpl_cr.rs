@@ -47,7 +47,12 @@ impl Default for DplCr {
     /// Bands a few bins wide, so that a small change of speed leaves a line in its band.
     fn default() -> Self {
         Self {
-            windows: Windowing { length: Length::Seconds(0.171), train: 150, test: 150 },
+            windows: Windowing {
+                length: Length::Seconds(0.171),
+                turns: 0.0,
+                train: 150,
+                test: 150,
+            },
             front: Front::Bands(BandsParams {
                 bands: 128,
                 scale: Scale::Root,
@@ -66,7 +71,7 @@ impl DplCr {
     /// The paper's settings, as far as they survive.
     pub fn paper() -> Self {
         Self {
-            windows: Windowing { length: Length::Samples(2000), train: 100, test: 100 },
+            windows: Windowing { length: Length::Samples(2000), turns: 0.0, train: 100, test: 100 },
             front: Front::Haar(Haar::default()),
             pca: PcaParams { components: Components::Count(300), centre: false },
             rule: FusedParams::default(),

@@ -48,7 +48,12 @@ impl Default for SiksvdSvm {
             density: 0.625,
             rounds: 10,
             pooling: Pooling::RootL1,
-            windows: Windowing { length: Length::Seconds(0.171), train: 150, test: 150 },
+            windows: Windowing {
+                length: Length::Seconds(0.171),
+                turns: 0.0,
+                train: 150,
+                test: 150,
+            },
             svm: TunedSvcParams {
                 svc,
                 log2_c: [0.0, 10.0],

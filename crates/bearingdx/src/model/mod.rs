@@ -19,7 +19,7 @@ pub use stream::Stream;
 use crate::cutting::{self, Cut, Side, Span};
 use crate::error::require;
 use crate::methods::{Method, Trained};
-use crate::{Dataset, Length, Result, Shaft, Window, Windowing};
+use crate::{Dataset, Length, Result, Shaft, Window};
 
 /// All that prediction needs. It is immutable, so threads can share it.
 ///
@@ -83,14 +83,10 @@ impl<C: Classifier<Window>> Model<C> {
         let spans: Vec<_> =
             (0..dataset.recordings().len()).map(|index| Span::whole(dataset, index)).collect();
         // With one class no classifier is learned, and long windows show small changes best.
-        let windowing = match method.windowing() {
-            Windowing { length: Length::Seconds(seconds), train, test }
-                if dataset.classes().len() == 1 =>
-            {
-                Windowing { length: Length::Seconds(seconds.max(1.0)), train, test }
-            }
-            windowing => windowing,
-        };
+        let mut windowing = method.windowing();
+        if let (Length::Seconds(seconds), 1) = (&mut windowing.length, dataset.classes().len()) {
+            *seconds = seconds.max(1.0);
+        }
         let len = windowing.fit(dataset, spans.iter())?;
         Self::train_on(
             dataset,

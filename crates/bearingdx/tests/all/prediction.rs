@@ -303,3 +303,24 @@ fn a_recording_longer_than_a_batch_loses_and_repeats_no_window() {
         assert!(results == model.predict_every(hop, &signal, None).unwrap().windows);
     }
 }
+
+#[test]
+fn a_slow_shaft_gets_a_longer_window() {
+    let machine = Machine { rpm: 100.0, ..Machine::default() };
+    let shaft = Some(Shaft { rpm: machine.rpm, orders: machine.orders });
+    let states = &bearingdx::signals::simulate::STATES[..4];
+    let recording = |&(label, faults): &(&str, &[Element])| Recording {
+        shaft,
+        ..Recording::new(machine.record(faults, 30.0, 1).unwrap(), label)
+    };
+    let model = Model::train(
+        &Dataset::new(states.iter().map(recording).collect()).unwrap(),
+        &small_methods()[0],
+    )
+    .unwrap();
+    assert_eq!((model.about().window, model.about().uses_shaft), (36_000, true));
+    for (label, faults) in states {
+        let signal = Machine { snr_db: -3.0, ..machine.clone() }.record(faults, 20.0, 2).unwrap();
+        assert_eq!(model.predict(&signal, shaft).unwrap().label.as_deref(), Some(*label));
+    }
+}

@@ -3,7 +3,7 @@
 use std::io::{self, BufRead};
 
 use anyhow::{Context, Result, bail, ensure};
-use bearingdx::recordings::LiveText;
+use bearingdx::recordings::{LiveText, Selection};
 use bearingdx::{Model, Shaft, Stream, WindowOutcome};
 
 use super::predict::{NO_SPEED, window_json, window_label};
@@ -14,7 +14,7 @@ use crate::text::safe;
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
 pub(super) enum Encoding {
-    /// One number a line, or columns with --channel
+    /// Delimited text, one sample a line
     #[default]
     Text,
     /// 64-bit floats
@@ -35,15 +35,9 @@ pub(super) fn run(
     let rate = supplied
         .rate
         .ok_or(Usage("standard input does not give its sample rate; set --rate".into()))?;
-    let column = supplied
-        .channel
-        .as_deref()
-        .map(|channel| channel.parse().ok().filter(|&number: &usize| number > 0));
-    let column = match (column, encoding) {
-        (None, _) => None,
-        (Some(Some(number)), Encoding::Text) => Some(number - 1),
-        _ => bail!(Usage("on standard input, --channel is a column number of text, from 1".into())),
-    };
+    if supplied.channel.is_some() && !matches!(encoding, Encoding::Text) {
+        bail!(Usage("raw samples have one channel, so --channel is for text".into()));
+    }
     let shaft = Shaft::of(supplied.rpm, supplied.bearing.orders());
     if model.about().lacks_speed(shaft) {
         console.note(NO_SPEED);
@@ -72,8 +66,12 @@ pub(super) fn run(
     };
     let mut take = |samples: &[f64]| feed(Some(samples));
     match encoding {
-        Encoding::Text => LiveText::new(io::stdin().lock(), "standard input", column)
-            .try_for_each(|sample| take(&[sample?])),
+        Encoding::Text => {
+            let selection = Selection { channel: supplied.channel.clone(), rate: Some(rate) };
+            let mut text = LiveText::open(io::stdin().lock(), "standard input", &selection)?;
+            text.warnings().iter().for_each(|warning| console.note(warning));
+            text.try_for_each(|samples| take(&samples?))
+        }
         Encoding::F64 => read_binary(f64::from_le_bytes, &mut take),
         Encoding::F32 => read_binary(|bytes| f32::from_le_bytes(bytes).into(), &mut take),
         Encoding::I16 => {

@@ -123,7 +123,9 @@ fn evaluation_reports_its_fields_and_scores_outside_predictions() {
     fs::write(at.join("splits.csv"), answered.replace(',', ";").replace('\n', "\r\n")).unwrap();
     assert_eq!(json(at, "score splits.csv")["accuracy"], 1.0 / 3.0);
     fs::write(at.join("splits.csv"), answered.trim_end().rsplit_once('\n').unwrap().0).unwrap();
-    fails(at, "score splits.csv", 1, "fold 1 has 59 test rows, but was written with 60");
+    fails(at, "score splits.csv", 1, "29 test rows in fold 1, but 30 were written");
+    fs::write(at.join("splits.csv"), answered.replace(",30,1,", ",30,2,")).unwrap();
+    fails(at, "score splits.csv", 1, "1 folds, but 2 were written");
 }
 
 #[test]

@@ -231,3 +231,16 @@ proptest! {
         assert_signal(load(text, None, None), &values, RATE);
     }
 }
+
+#[test]
+fn a_count_above_the_numbers_is_no_sample() {
+    let samples = noise(500, 1);
+    let rows: String = samples.iter().map(|value| format!("{value:.3}\n")).collect();
+    let counted = load(format!("500\n{rows}"), None, Some(RATE)).unwrap();
+    assert_eq!(counted.signal.samples(), samples);
+    assert_says(&counted.warnings[0], &["line 1", "count"]);
+    assert_eq!(
+        load(format!("1\n{rows}"), None, Some(RATE)).unwrap().signal.samples()[1..],
+        samples
+    );
+}

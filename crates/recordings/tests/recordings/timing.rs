@@ -92,7 +92,8 @@ fn other_uneven_times_are_refused() {
 #[test]
 fn time_without_a_unit_is_not_trusted_when_it_is_slow() {
     let milliseconds = timed("time", |at| format!("{:.6}", at / RATE * 1e3));
-    assert_says(&load(&*milliseconds, None, None).unwrap().warnings[0], &["no unit", "20.48 Hz"]);
+    assert_refused(load(&*milliseconds, None, None), &["no unit", "20.48 Hz", "--rate"]);
+    assert_signal(load(&*milliseconds, None, Some(20.48)), &noise(LEN, 1), 20.48);
     assert_signal(load(&*milliseconds, None, Some(RATE)), &noise(LEN, 1), RATE);
     assert_refused(load(&*milliseconds, None, Some(12_000.0)), &["20.48 Hz", "12000 Hz"]);
     assert_refused(load(&milliseconds["time;a\n".len()..], None, None), &["no unit"]);

@@ -7,6 +7,7 @@ use super::whiten::Whitener;
 use crate::demodulate::Demodulator;
 use crate::error::Result;
 use crate::fft::Buffers;
+use crate::stats::sum_by;
 use crate::transform::Transform;
 
 /// Bands of each width, overlapping by half from 0 Hz. A resonance is as wide as a fraction of its
@@ -73,10 +74,11 @@ pub(super) struct Tracks {
     pub(super) direct: Track,
     /// The excess kurtosis of the whitened signal's envelope.
     pub(super) kurtosis: f64,
-    /// The share of the toneless signal's power that is white noise.
-    pub(super) hiss: f64,
-    /// The same share of all the power.
-    pub(super) whiteness: f64,
+    /// The least and the most of the toneless signal's power, as shares, that is white noise.
+    pub(super) hiss: [f64; 2],
+    /// The power of white noise of any bandwidth, and of the whole signal, on the scale of `direct`.
+    pub(super) white: f64,
+    pub(super) total: f64,
 }
 
 impl Tracks {
@@ -97,14 +99,17 @@ impl Tracks {
         self.direct.add(&segment.direct);
         self.toneless.add(&segment.toneless);
         self.kurtosis += segment.kurtosis;
-        self.hiss += segment.hiss;
-        self.whiteness += segment.whiteness;
+        self.hiss = [0, 1].map(|bound| self.hiss[bound] + segment.hiss[bound]);
+        self.white += segment.white;
+        self.total += segment.total;
     }
 
     pub(super) fn settle(&mut self, segments: usize) {
         self.envelopes().for_each(|track| track.settle(segments));
         self.direct.settle(segments);
-        for sum in [&mut self.kurtosis, &mut self.hiss, &mut self.whiteness] {
+        for sum in
+            self.hiss.iter_mut().chain([&mut self.kurtosis, &mut self.white, &mut self.total])
+        {
             *sum /= segments.max(1) as f64;
         }
     }
@@ -162,7 +167,11 @@ impl Bank {
 
         whitener.clip_tones(bins, extent.spacing);
         take(bins, whole, extent.thorough, &mut out.toneless);
-        [out.hiss, out.whiteness] = if extent.thorough { whitener.hiss(bins) } else { [0.0; 2] };
+        if extent.thorough {
+            let (white, toneless) = (whitener.white(), sum_by(bins, |bin| bin.norm_sqr().into()));
+            out.hiss = white.map(|white| (white / toneless).min(1.0));
+            (out.white, out.total) = (white[1].max(whitener.level_from_zero()), whitener.total());
+        }
         whitener.flatten(bins);
         for ((range, plan), band) in self.bands().zip(&mut out.bands).skip(1) {
             take(&bins[range.clone()], plan, range.len() >= extent.min_width(), &mut band.whitened);

@@ -56,6 +56,9 @@ pub struct Comb {
     /// of their share in the band where it is largest and their share of the whole signal, less
     /// its tones and its white noise.
     pub strength: f64,
+    /// The strength if the noise that is level up to an anti-aliasing filter is all the sensor's.
+    /// Behind such a filter that cannot be told, and `strength` counts it as the machine's.
+    pub strength_at_most: f64,
 }
 
 impl Comb {
@@ -84,12 +87,14 @@ impl Survey {
         for ((line, position), ratio) in harmonics.iter_mut().zip(multiples(position)).zip(ratios) {
             *line = self.line_of(track, position, ratio);
         }
+        let [strength, strength_at_most] = self.strength(position);
         Comb {
             frequency: position * self.bin_width,
             band: self.band_of(band),
             harmonics,
             significance: significance(harmonics.map(|line| line.significance)),
-            strength: self.strength(position),
+            strength,
+            strength_at_most,
         }
     }
 
@@ -126,7 +131,7 @@ impl Survey {
         Line { frequency, prominence_db, significance: track.surprise(ratio) }
     }
 
-    fn strength(&self, position: f64) -> f64 {
+    fn strength(&self, position: f64) -> [f64; 2] {
         // Sharp impacts with a share `s` of the power give every harmonic a depth of `2 s`.
         let share = |track: &Track| {
             let lines = multiples(position).map(|at| track.excess(at));
@@ -139,8 +144,10 @@ impl Survey {
         let best = bands.iter().map(|band| plain(&band.plain)).fold(whitened, f64::max);
         // Loud tones would dilute the share, and clipping them wears down a steady train's lines.
         let whole = bands.first().map_or(0.0, |whole| plain(&whole.plain));
-        let toneless = share(&self.tracks.toneless) / (1.0 - self.tracks.hiss.min(MAX_HISS));
-        (best + whole.max(toneless.min(1.0))) / 2.0
+        let toneless = share(&self.tracks.toneless);
+        self.tracks
+            .hiss
+            .map(|hiss| (best + whole.max((toneless / (1.0 - hiss.min(MAX_HISS))).min(1.0))) / 2.0)
     }
 }
 
@@ -154,6 +161,9 @@ fn search(track: &Track, low: f64, high: f64) -> Option<(f64, f32)> {
     // Steps of this size move the last harmonic by one bin.
     let step = |position: f64| (position * HARMONICS as f64 + 0.5) as usize;
     let steps = step(low).max(2 * HARMONICS)..=step(high).min(HARMONICS * track.ratio.len() / 2);
+    if steps.is_empty() {
+        return None;
+    }
     let four = |start: usize| match track.ratio.get(start..start + 4) {
         Some(&[a, b, c, d]) => [a, b, c, d],
         _ => std::array::from_fn(|i| track.ratio.get(start + i).copied().unwrap_or(1.0)),

@@ -39,6 +39,8 @@ const OVERLAPPED: usize = 7;
 /// Working memory for this many samples, some 50 bytes each, stays with the thread. Faulting in
 /// fresh pages would take a fifth of the time on a short recording.
 const KEPT_SAMPLES: usize = 1 << 19;
+/// The harmonics of the mains that a cable picks up. A line higher up may as well be the machine's.
+const HUM_HARMONICS: f64 = 5.0;
 
 type Worker = (BankScratch, Tracks);
 
@@ -144,15 +146,28 @@ impl Survey {
         self.tracks.kurtosis
     }
 
-    /// The share of the signal's power, tones aside, that is white noise. Where this is most of it,
-    /// a comb's strength is an underestimate.
+    /// The share of the signal's power, tones aside, that is white noise up to any anti-aliasing
+    /// filter. Where this is most of it, a comb's strength is an underestimate.
     pub fn hiss(&self) -> f64 {
-        self.tracks.hiss
+        self.tracks.hiss[1]
     }
 
-    /// The share of all the signal's power, tones too, that is white noise.
-    pub fn whiteness(&self) -> f64 {
-        self.tracks.whiteness
+    /// The share of white noise in what could come from a machine near `rpm`: all the power, tones
+    /// too, but for the hum of the mains and any drift slower than half the shaft.
+    pub fn whiteness(&self, rpm: f64) -> f64 {
+        let is_foreign = |hertz: f64| {
+            let near = |mains: f64| {
+                let hum = (hertz / mains).round().min(HUM_HARMONICS) * mains;
+                (hertz - hum).abs() < 4.0 * self.resolution() + 0.002 * hum
+            };
+            hertz < rpm / 120.0 || MAINS.into_iter().any(near)
+        };
+        let Tracks { bands, direct, white, total, .. } = &self.tracks;
+        let floor = white / bands.first().map_or(1, |whole| whole.bins.len()) as f64;
+        let lines = direct.power.iter().enumerate();
+        let foreign = lines.filter(|(bin, _)| is_foreign(*bin as f64 * self.bin_width));
+        let own = total - foreign.map(|(_, &power)| f64::from(power) - floor).sum::<f64>();
+        if own > *white { white / own } else { 1.0 }
     }
 
     /// The squared envelope spectrum, in depth of modulation, of the whitened band of a [`Comb`].

@@ -10,6 +10,8 @@ const STEPS: usize = 128;
 const STEP_BINS: usize = 32;
 /// The lowest of this many stretches is the white noise. More would find a chance dip.
 const HISS_STEPS: usize = 16;
+/// The stretches that are surely below the anti-aliasing filter, which may start at 78% of the range.
+const PASSED_STEPS: usize = 12;
 /// No bin is clipped below this many times the noise's mean power, which 1% of noise bins reach.
 const CLIP: f64 = 4.6;
 /// Lines are a run if `RUN` of `NEIGHBOURS` stretches have one. A gear's mesh and its second
@@ -62,14 +64,37 @@ impl Whitener {
         }
     }
 
-    /// The power that lies under the lowest stretch, as a share of the bins just clipped, and of
-    /// those bins before.
-    pub(super) fn hiss(&self, bins: &[Complex32]) -> [f64; 2] {
-        let stretches = self.noise.chunks_exact((bins.len() / HISS_STEPS).max(1));
-        let levels = stretches.map(|noise| sum_by(noise, f64::from) / noise.len() as f64);
-        let white = levels.fold(f64::MAX, f64::min) * mean_over_geometric(1.0) * bins.len() as f64;
-        let totals = [sum_by(bins, |bin| bin.norm_sqr().into()), sum_by(&self.power, f64::from)];
-        totals.map(|total| (white / total).min(1.0))
+    /// The noise's mean power and the bins in each stretch.
+    fn levels(&self) -> impl Iterator<Item = (f64, f64)> + Clone {
+        self.noise.chunks((self.noise.len() / HISS_STEPS).max(1)).map(|noise| {
+            let bins = noise.len() as f64;
+            (sum_by(noise, f64::from) / bins * mean_over_geometric(1.0), bins)
+        })
+    }
+
+    /// The power that lies under the lowest stretch of all, which is surely white noise, and under
+    /// the lowest of the passband, which may be.
+    pub(super) fn white(&self) -> [f64; 2] {
+        [usize::MAX, PASSED_STEPS].map(|steps| {
+            let lowest =
+                self.levels().take(steps).fold(f64::MAX, |lowest, (level, _)| level.min(lowest));
+            self.levels().map(|(level, bins)| level.min(lowest) * bins).sum()
+        })
+    }
+
+    /// The most power that is level from 0 Hz over two stretches or more, as is the noise of a sensor
+    /// whose bandwidth is far below the recorder's.
+    pub(super) fn level_from_zero(&self) -> f64 {
+        let areas = self.levels().scan((f64::MAX, 0.0), |(lowest, width), (level, bins)| {
+            (*lowest, *width) = (level.min(*lowest), *width + bins);
+            Some(*lowest * *width)
+        });
+        areas.skip(1).fold(0.0, f64::max)
+    }
+
+    /// The power of the bins before they were clipped.
+    pub(super) fn total(&self) -> f64 {
+        sum_by(&self.power, f64::from)
     }
 
     /// Scales the bins that were just clipped so that their noise is level.

@@ -73,12 +73,13 @@ pub struct AutoScratch {
 }
 
 impl Default for Auto {
-    /// A second holds ten turns from 600 rpm up. The ratios lie closer where noise matters more.
+    /// A second holds five turns, which part the fault orders, from 300 rpm up. The ratios lie
+    /// closer where noise matters more.
     fn default() -> Self {
         Self {
             bands: 64,
             noise_db: vec![16.0, 10.0, 5.0, 1.0, -3.0, -7.0],
-            windows: Windowing { length: Length::Seconds(1.0), train: 60, test: 100 },
+            windows: Windowing { length: Length::Seconds(1.0), turns: 5.0, train: 60, test: 100 },
         }
     }
 }

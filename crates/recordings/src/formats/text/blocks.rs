@@ -1,23 +1,25 @@
 //! Text in blocks of whole lines.
 
+use std::io::BufRead;
+
 use encoding_rs::{Decoder, UTF_8};
 
 use crate::error::Parsed;
-use crate::limits;
+use crate::limits::{self, Limit};
 use crate::stream::Source;
 
-pub(in crate::formats) struct Blocks {
-    source: Box<dyn Source>,
+pub(in crate::formats) struct Blocks<R = Box<dyn Source>> {
+    source: R,
     decoder: Decoder,
     /// The start of a line that the last block could not finish.
     rest: String,
     ended: bool,
 }
 
-impl Blocks {
+impl<R: BufRead> Blocks<R> {
     /// UTF-8, or the UTF-16 that a byte order mark announces. Other bytes become U+FFFD, which
     /// can spoil a name but never passes for a number.
-    pub(in crate::formats) fn new(source: Box<dyn Source>) -> Self {
+    pub(in crate::formats) fn new(source: R) -> Self {
         Self { source, decoder: UTF_8.new_decoder(), rest: String::new(), ended: false }
     }
 
@@ -27,6 +29,16 @@ impl Blocks {
 
     /// About `size` bytes, or one line if that is longer. Empty at the end of the file.
     pub(in crate::formats) fn next(&mut self, size: usize) -> Parsed<String> {
+        self.read(size, size, &limits::LINE)
+    }
+
+    /// The lines that have come, or else the next one. Empty at the end of the stream.
+    pub(super) fn ready(&mut self) -> Parsed<String> {
+        self.read(1, 1 << 16, &limits::LIVE_LINE)
+    }
+
+    /// Reads up to `size` bytes at a time, until there are `least` and a line has ended.
+    fn read(&mut self, least: usize, size: usize, longest: &Limit) -> Parsed<String> {
         let mut text = std::mem::take(&mut self.rest);
         let mut searched = 0;
         while !self.ended {
@@ -36,7 +48,7 @@ impl Blocks {
             text.try_reserve(bytes.len() + 16).map_err(std::io::Error::from)?;
             let (_, read, _) = self.decoder.decode_to_string(bytes, &mut text, self.ended);
             self.source.consume(read);
-            if text.len() >= size && !self.ended {
+            if text.len() >= least && !self.ended {
                 // A carriage return at the very end may be the first half of a line end.
                 let settled = text.trim_end_matches('\r').len().max(text.len().saturating_sub(2));
                 let fresh = text.as_bytes().get(searched..settled).unwrap_or_default();
@@ -44,7 +56,7 @@ impl Blocks {
                     self.rest = text.split_off(searched + at + 1);
                     break;
                 }
-                searched = limits::LINE.check(settled as u64)?;
+                searched = longest.check(settled as u64)?;
             }
         }
         Ok(text)

@@ -103,6 +103,11 @@ impl Grid {
         Some(Self { delimiter, kinds, required })
     }
 
+    /// What is wrong with a row of this many cells.
+    pub(super) fn misfit(&self, cells: usize) -> String {
+        format!("the row has {cells} cells, where the others have {}", self.required)
+    }
+
     /// pandas writes a missing value in a single column as a pair of quotes.
     pub(super) fn is_quoted_gap(&self, line: &str) -> bool {
         self.required == 1 && line == "\"\""

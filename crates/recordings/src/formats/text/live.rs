@@ -1,193 +1,153 @@
-//! Lines of text that must be judged as they come, and not as a whole file.
+//! Text that must be read as it comes, and not as a whole file.
 
-use std::collections::VecDeque;
-use std::io::{BufRead, ErrorKind};
+use std::io::{BufRead, Cursor};
 use std::path::PathBuf;
 
-use super::cell::{self, Cell, SPACES};
+use super::blocks::{Blocks, lines};
+use super::grid::Grid;
+use super::rows;
+use crate::columns::Columns;
 use crate::error::{Cause, Error, Parsed, Place, Result};
+use crate::recording::{Loaded, Selection, select};
+use crate::warning::Warning;
 
-/// A longer line is not a row of samples.
-const LONGEST_LINE: usize = 1 << 16;
-/// Lines of titles that may come before the first number.
-const TITLE_LINES: usize = 100;
-/// This many values that rise evenly are a clock or an index, and this many lines alike are a table
-/// and not a list of settings. No window is as short.
-const SURE_ROWS: usize = 64;
+/// The lines that the layout is judged from. No window is shorter, so they hold back no result.
+const HEAD_LINES: usize = 256;
+/// Rows so long that fewer fill this many bytes are no live signal.
+const HEAD_BYTES: usize = 1 << 24;
 
-/// The samples of a live stream of text, each as soon as its line ends. Only where rows also hold
-/// words are the first 64 held back, to tell them from settings above a table.
+/// The samples of a live stream of text, in chunks, each as soon as its lines have ended.
 ///
-/// Titles, comments and empty rows are passed over. A missing sample is an error, and so is a
-/// column that turns out to be time or an index.
+/// The first 256 lines are read as a file would be, which settles the layout, the channel and the
+/// rate. After them, a missing sample or a line of words among the rows is an error, which comes
+/// after the samples before it and ends the stream.
 ///
 /// ```
-/// let text = "time;accel\n0;1,5\n0,1;-2\n".as_bytes();
-/// let samples = bearingdx_recordings::LiveText::new(text, "the logger", Some(1));
-/// assert_eq!(samples.collect::<Result<Vec<_>, _>>()?, [1.5, -2.0]);
+/// use bearingdx_recordings::{LiveText, Selection};
+/// let text = "Pump 3\ntime [ms];accel\n0;1,5\n0,1;-2\n0,2;0,5\n".as_bytes();
+/// let live = LiveText::open(text, "the logger", &Selection::default())?;
+/// assert_eq!(live.rate(), 10_000.0);
+/// assert_eq!(live.collect::<Result<Vec<_>, _>>()?.concat(), [1.5, -2.0, 0.5]);
 /// # Ok::<(), bearingdx_recordings::Error>(())
 /// ```
-#[derive(Debug)]
 pub struct LiveText<R> {
-    reader: R,
+    blocks: Blocks<R>,
     name: PathBuf,
-    bytes: Vec<u8>,
-    /// Whether the last line ended in a carriage return, which a line feed may complete.
-    returned: bool,
-    rows: Rows,
-}
-
-#[derive(Debug, Default)]
-struct Rows {
-    column: Option<usize>,
+    grid: Grid,
+    column: usize,
+    head: Loaded,
+    /// Rows that have been read but not yet parsed, and the number of their first line.
+    text: String,
     line: u64,
-    titles: usize,
-    /// Whether a title or a decimal point has shown that commas part columns.
-    commas_part: bool,
-    /// The numbers of the latest lines above the table that also hold words, and their cell count.
-    held: (Vec<f64>, usize),
-    first: Vec<f64>,
-    ready: VecDeque<f64>,
+    /// Words that are a footer, unless rows follow them.
+    stray: Option<Cause>,
+    /// What is to be said after the samples before it. `Some(None)` once that is done.
+    failure: Option<Option<Cause>>,
 }
 
 impl<R: BufRead> LiveText<R> {
-    /// Reads the `column` with this index from 0, or the only one. Errors call the stream `name`.
-    pub fn new(reader: R, name: impl Into<PathBuf>, column: Option<usize>) -> Self {
-        Self {
-            reader,
-            name: name.into(),
-            bytes: Vec::new(),
-            returned: false,
-            rows: Rows { column, ..Rows::default() },
-        }
+    /// Waits for the first lines, and finds the chosen channel in them. Errors call the stream
+    /// `name`.
+    pub fn open(reader: R, name: impl Into<PathBuf>, selection: &Selection) -> Result<Self> {
+        let name = name.into();
+        Self::start(Blocks::new(reader), name.clone(), selection)
+            .map_err(|cause| Error::new(&name, cause))
     }
 
-    fn read(&mut self) -> Parsed<Option<f64>> {
-        while self.rows.ready.is_empty() {
-            self.rows.line += 1;
-            if !self.read_line()? {
-                self.rows.release()?;
-                break;
-            }
-            self.rows.take(&String::from_utf8_lossy(&self.bytes))?;
+    fn start(mut blocks: Blocks<R>, name: PathBuf, selection: &Selection) -> Parsed<Self> {
+        let (mut text, mut count) = (String::new(), 0);
+        while count < HEAD_LINES && text.len() < HEAD_BYTES && !blocks.has_ended() {
+            let more = blocks.ready()?;
+            count += lines(&more).count();
+            text += &more;
         }
-        Ok(self.rows.ready.pop_front())
+        if super::is_binary(&text) {
+            return Err(Cause::Unsupported(
+                "is not text; read raw samples with --encoding, and a recording by its path".into(),
+            ));
+        }
+        // However much has come by now, the same lines decide.
+        let end = lines(&text).nth(HEAD_LINES).map_or(text.len(), |line| line.offset);
+        let mut columns = Columns::new(selection.wanted(), end as u64);
+        let body = super::read_table(Box::new(Cursor::new(text[..end].to_owned())), &mut columns)?
+            .ok_or_else(|| {
+                Cause::Unsupported("has a signal to a row; send one sample a line".into())
+            })?;
+        let (column, mut head) = select(columns, selection)?;
+        head.warnings.retain(|warning| matches!(warning, Warning::Note(_) | Warning::Rising));
+        let text = text.split_off(body.offset);
+        Ok(Self {
+            blocks,
+            name,
+            grid: body.grid,
+            column,
+            head,
+            text,
+            line: body.line,
+            stray: None,
+            failure: None,
+        })
     }
 
-    /// Leaves the next line in `bytes`, if there is one, and waits for nothing past its end.
-    fn read_line(&mut self) -> Parsed<bool> {
-        self.bytes.clear();
-        loop {
-            let ready = match self.reader.fill_buf() {
-                Ok([]) => return Ok(!self.bytes.is_empty()),
-                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                ready => ready?,
-            };
-            let start = usize::from(std::mem::take(&mut self.returned) && ready[0] == b'\n');
-            let end = memchr::memchr2(b'\n', b'\r', &ready[start..]).map(|at| start + at);
-            let line = &ready[start..end.unwrap_or(ready.len())];
-            if self.bytes.len() + line.len() > LONGEST_LINE {
-                return Err(self.rows.wrong("it is too long; send one sample a line"));
-            }
-            self.bytes.extend_from_slice(line);
-            self.returned = end.is_some_and(|end| ready[end] == b'\r');
-            let used = end.map_or(ready.len(), |end| end + 1);
-            self.reader.consume(used);
-            if end.is_some() {
-                return Ok(true);
-            }
+    /// Samples a second.
+    pub fn rate(&self) -> f64 {
+        self.head.signal.rate()
+    }
+
+    /// What its user should know of the first lines.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.head.warnings
+    }
+
+    /// The samples of the rows in hand, up to any fault.
+    fn parse(&mut self) -> Vec<f64> {
+        let needed: Vec<_> = (0..self.grid.kinds.len()).map(|at| at == self.column).collect();
+        let mut block = rows::parse(&self.grid, &needed, &std::mem::take(&mut self.text));
+        let lane = block.lanes.swap_remove(self.column);
+        let place = |line: usize| Place::Line(self.line + line as u64);
+        let lacking =
+            (lane.values.len() < block.rows).then(|| (lane.values.len(), "has no value".into()));
+        let bad = lane.bad.or(lacking).map(|(row, detail)| {
+            let (first, line) = block.jumps.iter().rfind(|jump| jump.0 <= row).unwrap_or(&(0, 0));
+            let channel = self.head.channel.clone();
+            (row, Cause::BadSample { channel, place: place(line + row - first), detail })
+        });
+        let misfit = block.misfit.map(|(line, cells)| {
+            (block.rows, Cause::malformed(place(line), self.grid.misfit(cells)))
+        });
+        let stray = self.stray.take().map(|cause| (0, cause));
+        let mut stray =
+            stray.or(block.stray.map(|(row, line, text)| (row, rows::stray(place(line), &text))));
+        self.stray = stray.take_if(|(row, _)| *row == block.rows).map(|(_, cause)| cause);
+        self.line += block.lines as u64;
+
+        let mut samples = lane.values;
+        if let Some((row, cause)) =
+            [stray, bad, misfit].into_iter().flatten().min_by_key(|fault| fault.0)
+        {
+            samples.truncate(row);
+            self.failure = Some(Some(cause));
         }
+        samples
     }
 }
 
 impl<R: BufRead> Iterator for LiveText<R> {
-    type Item = Result<f64>;
+    type Item = Result<Vec<f64>>;
 
-    fn next(&mut self) -> Option<Result<f64>> {
-        self.read().map_err(|cause| Error::new(&self.name, cause)).transpose()
-    }
-}
-
-impl Rows {
-    fn wrong(&self, detail: impl Into<String>) -> Cause {
-        Cause::malformed(Place::Line(self.line), detail)
-    }
-
-    fn take(&mut self, line: &str) -> Parsed<()> {
-        let line = line.trim_start_matches('\u{feff}').trim_matches(' ');
-        match (self.column, fast_float2::parse(line.trim_end_matches([',', ';', '\t']))) {
-            (None | Some(0), Ok(sample)) if f64::is_finite(sample) => self.push(sample),
-            _ if cell::is_blank(line) || cell::comment(line).is_some() => Ok(()),
-            _ => self.take_cells(line),
-        }
-    }
-
-    fn push(&mut self, sample: f64) -> Parsed<()> {
-        self.held.0.clear();
-        self.ready.push_back(sample);
-        if self.first.len() < SURE_ROWS {
-            self.first.push(sample);
-            let step = (sample - self.first[0]) / (SURE_ROWS - 1) as f64;
-            let even =
-                self.first.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.5 * step);
-            if self.first.len() == SURE_ROWS && even {
-                return Err(self.wrong("the values rise evenly, so they are a time or an index; choose the signal with --channel"));
+    fn next(&mut self) -> Option<Self::Item> {
+        loop {
+            if let Some(failure) = &mut self.failure {
+                return failure.take().map(|cause| Err(Error::new(&self.name, cause)));
             }
-        }
-        Ok(())
-    }
-
-    /// Takes the lines that were held back as rows.
-    fn release(&mut self) -> Parsed<()> {
-        std::mem::take(&mut self.held.0).into_iter().try_for_each(|sample| self.push(sample))
-    }
-
-    fn take_cells(&mut self, line: &str) -> Parsed<()> {
-        let delimiter =
-            b";\t|,".iter().copied().find(|mark| line.as_bytes().contains(mark)).unwrap_or(SPACES);
-        let cells: Vec<_> = cell::split(line, delimiter).map(Cell::new).collect();
-        let numbers = cells.iter().filter(|cell| matches!(cell, Cell::Number(_))).count();
-        let quoted = || cell::excerpt(line);
-        self.commas_part |= delimiter == b',' && (numbers == 0 || line.contains('.'));
-        if delimiter == b',' && !self.commas_part && (cells.len(), numbers) == (2, 2) {
-            let detail = format!(
-                "{} may be two columns or a decimal comma; send a header row, or decimal points",
-                quoted()
-            );
-            return Err(Cause::Ambiguous { place: Place::Line(self.line), detail });
-        }
-        if self.column.is_none() && numbers > 1 {
-            return Err(self.wrong(format!(
-                "{} holds several numbers; choose a column with --channel",
-                quoted()
-            )));
-        }
-        let missing = || self.wrong(format!("{} has no number where the sample belongs", quoted()));
-        // A row of units may be all dashes.
-        let has_words = cells.contains(&Cell::Text) || numbers == 0 && cells.len() > 1;
-        let may_be_title = self.first.is_empty() && has_words && self.titles < TITLE_LINES;
-        match cells.get(self.column.unwrap_or(0)) {
-            Some(&Cell::Number(sample)) if sample.is_finite() && !may_be_title => self.push(sample),
-            // A title may hold a number, as "Pump 3" does, and a row may hold words.
-            Some(&Cell::Number(sample)) if sample.is_finite() => {
-                if std::mem::replace(&mut self.held.1, cells.len()) != cells.len() {
-                    self.held.0.clear();
-                }
-                self.held.0.push(sample);
-                if self.held.0.len() < SURE_ROWS { Ok(()) } else { self.release() }
+            if !self.text.is_empty() {
+                return Some(Ok(self.parse()));
             }
-            // Among rows that hold words, a mark for a missing value is no title.
-            Some(Cell::Missing | Cell::Empty | Cell::Number(_))
-                if numbers > 0 && !self.held.0.is_empty() =>
-            {
-                Err(missing())
+            match self.blocks.ready() {
+                Ok(text) if text.is_empty() => return None,
+                Ok(text) => self.text = text,
+                Err(cause) => self.failure = Some(Some(cause)),
             }
-            _ if may_be_title => {
-                self.held.0.clear();
-                self.titles += 1;
-                Ok(())
-            }
-            _ => Err(missing()),
         }
     }
 }

@@ -10,7 +10,8 @@ mod live;
 mod rows;
 pub(super) mod table;
 
-use self::blocks::{Blocks, lines};
+use self::blocks::{Blocks, first_line, lines};
+use self::cell::Cell;
 use self::grid::{Grid, Kind};
 use self::header::Header;
 pub use self::live::LiveText;
@@ -26,14 +27,30 @@ const HEAD: usize = 1 << 16;
 /// No rig has this many channels, so a row this long is a signal.
 const SURELY_ACROSS: usize = 1024;
 
+/// The layout of a table's rows, and where they start.
+struct Body {
+    grid: Grid,
+    offset: usize,
+    line: u64,
+}
+
 pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()> {
+    read_table(source, columns).map(drop)
+}
+
+fn is_binary(head: &str) -> bool {
+    head.bytes().take(512).filter(|&byte| byte < b'\t').count() > 2
+}
+
+/// Gives no body if the signals are in rows.
+fn read_table(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<Option<Body>> {
     let mut blocks = Blocks::new(source);
     let mut head = blocks.next(HEAD)?;
     if head.len() < HEAD / 2 {
         // A title may be all that comes before one very long row.
         head += &blocks.next(HEAD)?;
     }
-    if head.bytes().take(512).filter(|&byte| byte < b'\t').count() > 2 {
+    if is_binary(&head) {
         let known = super::known();
         return Err(Cause::Unsupported(format!(
             "is in none of the formats that are read: {known}"
@@ -48,7 +65,7 @@ pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()>
     let mut grid = Grid::new(&sample, delimiter).ok_or_else(no_numbers)?;
     let header = Header::find(&head, &grid).ok_or_else(no_numbers)?;
     header.report_scalars(columns);
-    let (offset, line) = (header.start.offset, header.start.number);
+    let (mut offset, mut line) = (header.start.offset, header.start.number);
     let has_names = !header.names.is_empty();
     let rows = || lines(&head[offset..]).filter(|row| grid.fits(row.text)).take(grid.required);
     // A file is wider than it is long if its size is that of a few rows.
@@ -60,16 +77,24 @@ pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()>
         let top = header.above.iter().find(|line| grid.fits(line.text)).unwrap_or(&header.start);
         let (offset, line) = (top.offset, top.number);
         head.drain(..offset);
-        return across::read(head, line, &mut blocks, delimiter, columns);
+        return across::read(head, line, &mut blocks, delimiter, columns).map(|()| None);
     }
     commas::check_thousands(&grid, &sample, &head[offset..], line)?;
     grid.kinds.resize(grid.kinds.len().max(header.names.len()), Kind::Number);
-    let is_odd = !has_names && starts_oddly(&head[offset..], &grid);
-    let (kinds, is_single) = (grid.kinds.clone(), grid.required == 1);
-    let mut table = Table::new(grid, columns, |at| {
+    let odd_start = match starts_oddly(&head[offset..], &grid).filter(|_| !has_names) {
+        Some(Start::Count) => {
+            (offset, line) = (head.len() - first_line(&head[offset..]).1.len(), line + 1);
+            Some(format!("line {} is taken for a count, and was passed over", line - 1))
+        }
+        Some(Start::Doubtful) => {
+            Some(format!("line {line} is read as a sample, but may be a heading"))
+        }
+        None => None,
+    };
+    let mut table = Table::new(grid.clone(), columns, |at| {
         let own = header.names.get(at).map(String::as_str).filter(|name| !name.is_empty());
         let unit = header.units.get(at).map(|unit| unit.trim_matches(['(', ')', '[', ']']));
-        column(own.map_or_else(|| (at + 1).to_string(), String::from), own, unit, kinds[at])
+        column(own.map_or_else(|| (at + 1).to_string(), String::from), own, unit, grid.kinds[at])
     })?;
     table.add(columns, &head[offset..], line)?;
     table.add_rest(columns, &mut blocks)?;
@@ -77,32 +102,48 @@ pub(super) fn read(source: Box<dyn Source>, columns: &mut Columns) -> Parsed<()>
     let under_name = header.above.last().filter(|name| has_names && name.number + 1 < line);
     let jump = under_name.map(|_| (0, line)).or(columns.lines.get(1).copied());
     if let Some((row, line)) = jump
-        && is_single
+        && grid.required == 1
         && row < table.rows()
         && (columns.lines.len() as u64) < table.rows() / 2
     {
         let note = format!("line {} holds no sample and was passed over", line - 1);
         columns.list[0].warnings.push(Warning::Note(note));
     }
-    if is_odd {
-        let note = format!("line {line} is read as a sample, but may be a count or a heading");
+    if let Some(note) = odd_start {
         columns
             .list
             .iter_mut()
             .for_each(|column| column.warnings.push(Warning::Note(note.clone())));
     }
     table.finish(columns);
-    Ok(())
+    Ok(Some(Body { grid, offset, line }))
 }
 
-/// Whether the first row has whole numbers above rows of decimals: a count of rows, or the `0`
-/// with which pandas heads a single column.
-fn starts_oddly(body: &str, grid: &Grid) -> bool {
+/// A first row of whole numbers above rows of decimals.
+enum Start {
+    /// It towers over them, as a count of rows or a rate does, and would pass for an impact.
+    Count,
+    /// It may be a sample, or the `0` with which pandas heads a single column.
+    Doubtful,
+}
+
+fn starts_oddly(body: &str, grid: &Grid) -> Option<Start> {
+    const ROWS: usize = 16;
     let mut rows = lines(body).map(|line| cell::split(line.text, grid.delimiter));
-    let Some(mut first) = rows.next() else { return false };
-    first.clone().all(|text| text.parse::<u64>().is_ok())
-        && (grid.required == 1 || first.any(|text| text.len() > 1))
-        && rows.take(16).filter(|row| row.clone().all(header::is_decimal)).count() == 16
+    let (first, below) = (rows.next()?, rows.take(ROWS));
+    let whole: Vec<u64> = first.clone().map(|text| text.parse().ok()).collect::<Option<_>>()?;
+    let is_odd = (grid.required == 1 || first.clone().any(|text| text.len() > 1))
+        && below.clone().filter(|row| row.clone().all(header::is_decimal)).count() == ROWS;
+    let largest = whole.into_iter().max()? as f64;
+    let is_small =
+        |text| matches!(Cell::new(text), Cell::Number(value) if 20.0 * value.abs() < largest);
+    is_odd.then(|| {
+        if largest >= 100.0 && below.flatten().all(is_small) {
+            Start::Count
+        } else {
+            Start::Doubtful
+        }
+    })
 }
 
 fn column(name: String, own: Option<&str>, unit: Option<&str>, kind: Kind) -> Column {

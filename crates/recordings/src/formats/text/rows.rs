@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use super::blocks::{first_line, line_end};
 use super::cell::{self, Cell, SPACES};
 use super::grid::{Grid, Kind};
+use crate::error::{Cause, Place};
 
 /// One column of a block. Rows and lines count from the block's start, from 0.
 #[derive(Debug, Default)]
@@ -92,6 +93,11 @@ pub(super) fn parse(grid: &Grid, needed: &[bool], text: &str) -> Rows {
         block.lines += 1;
     }
     block
+}
+
+/// The fault in a line of words that rows follow.
+pub(super) fn stray(place: Place, text: &str) -> Cause {
+    Cause::malformed(place, format!("{text} stands among the numbers"))
 }
 
 /// Turns each comma before a digit into a decimal point.

@@ -103,13 +103,12 @@ impl Table {
         }
         let rows = self.rows + block.rows as u64;
         if let Some((_, line, text)) = self.stray.as_ref().filter(|(before, ..)| *before < rows) {
-            let detail = format!("{text} stands among the numbers");
-            return Err(Cause::malformed(Place::Line(*line), detail));
+            return Err(rows::stray(Place::Line(*line), text));
         }
         let unended = !text.is_empty() && !text.ends_with(['\n', '\r']);
         if let Some((at, cells)) = block.misfit {
             let (place, usual) = (Place::Line(line(at)), self.grid.required);
-            let detail = format!("the row has {cells} cells, where the others have {usual}");
+            let detail = self.grid.misfit(cells);
             return Err(
                 match cells < usual && at + 1 == super::blocks::lines(text).count() && unended {
                     true => Cause::truncated(place, detail),
