@@ -19,9 +19,6 @@ const MAX_PASSED: usize = 12;
 /// Strength from this fraction of a fault's is too near it to be called healthy. It is the scatter
 /// between one-second recordings of one bearing.
 const SUSPECT: f64 = 0.8;
-/// With this share of white noise, a sound bearing's clicks would not show, and a comb's strength
-/// cannot be told.
-const DROWNED: f64 = 0.75;
 /// The sidebands that belong to a fault. A load zone of half a turn puts its power in these.
 const SIDEBANDS: [f64; 5] = [-2.0, -1.0, 0.0, 1.0, 2.0];
 
@@ -84,7 +81,8 @@ impl<'a> Search<'a> {
 
     /// Whether the comb comes too near a fault's to call the bearing healthy.
     pub(super) fn is_near_fault(&self, comb: &Comb) -> bool {
-        let drowned = self.survey.hiss() > DROWNED && comb.significance >= Comb::SIGNIFICANT;
+        let drowned =
+            self.survey.hiss() > Survey::DROWNED && comb.significance >= Comb::SIGNIFICANT;
         let strength = comb.strength.max(SUSPECT * comb.strength_at_most);
         drowned
             || self.is_suspect(&Comb { significance: 2.0 * comb.significance, strength, ..*comb })
@@ -93,7 +91,7 @@ impl<'a> Search<'a> {
     /// The share of white noise, if nothing of a turning machine stands out of it.
     pub(super) fn only_noise(&self) -> Option<f64> {
         let whiteness = (!self.measured).then(|| self.survey.whiteness(60.0 * self.shaft));
-        whiteness.filter(|&whiteness| whiteness > DROWNED)
+        whiteness.filter(|&whiteness| whiteness > Survey::DROWNED)
     }
 
     /// Whether a fault of the least strength that counts would have shown on every element.

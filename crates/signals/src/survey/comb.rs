@@ -57,7 +57,7 @@ pub struct Comb {
     /// its tones and its white noise.
     pub strength: f64,
     /// The strength if the noise that is level up to an anti-aliasing filter is all the sensor's.
-    /// Behind such a filter that cannot be told, and `strength` counts it as the machine's.
+    /// Unless it drowns all else that cannot be told, and `strength` counts it as the machine's.
     pub strength_at_most: f64,
 }
 
@@ -145,8 +145,9 @@ impl Survey {
         // Loud tones would dilute the share, and clipping them wears down a steady train's lines.
         let whole = bands.first().map_or(0.0, |whole| plain(&whole.plain));
         let toneless = share(&self.tracks.toneless);
-        self.tracks
-            .hiss
+        // A machine's own vibration has resonances, so one that is nearly all level is the sensor's.
+        let [least, most] = self.tracks.hiss;
+        [if most > Survey::DROWNED { most } else { least }, most]
             .map(|hiss| (best + whole.max((toneless / (1.0 - hiss.min(MAX_HISS))).min(1.0))) / 2.0)
     }
 }

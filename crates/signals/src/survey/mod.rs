@@ -88,6 +88,9 @@ impl Extent {
 }
 
 impl Survey {
+    /// The share of white noise from which a sound bearing's clicks would not show.
+    pub const DROWNED: f64 = 0.75;
+
     /// Analyses a recording of a shaft near `rpm`. One that is empty or constant shows no combs.
     pub fn new(signal: &Signal, rpm: f64, orders: &FaultOrders) -> Result<Self> {
         let samples = signal.samples();
