@@ -91,7 +91,9 @@ def growth(folder: str) -> None:
         work = f"MP of {size} samples, 4 atoms of 256"
         both(f"{work}, first call", pursuits[index : index + 2], "first_seconds")
         both("the same with its scratch kept", pursuits[index : index + 2], "seconds")
-    learned = [ours("siksvd", windows=long[:n], params={"rounds": 5}) for n in (10**5, 10**6, 10**7)]
+    learned = [
+        ours("siksvd", windows=long[:n], params={"rounds": 5}) for n in (10**5, 10**6, 10**7)
+    ]
     for index, size in enumerate(list(sizes)[:2]):
         both(f"SI-KSVD of {size} samples", learned[index : index + 2], "seconds")
     for command in [["predict", f"{folder}/fast.model"], ["diagnose"]]:

@@ -145,9 +145,11 @@ impl Survey {
         // Loud tones would dilute the share, and clipping them wears down a steady train's lines.
         let whole = bands.first().map_or(0.0, |whole| plain(&whole.plain));
         let toneless = share(&self.tracks.toneless);
-        // A machine's own vibration has resonances, so one that is nearly all level is the sensor's.
+        // A filter can hide noise from the lower figure. A machine's own vibration has resonances,
+        // so what is nearly all level is still the sensor's.
         let [least, most] = self.tracks.hiss;
-        [if most > Survey::DROWNED { most } else { least }, most]
+        let hidden = most > Survey::DROWNED && least < Survey::DROWNED;
+        [if hidden { most } else { least }, most]
             .map(|hiss| (best + whole.max((toneless / (1.0 - hiss.min(MAX_HISS))).min(1.0))) / 2.0)
     }
 }
