@@ -1,5 +1,6 @@
 """bearingdx against itself: two threads against one, ten times the signal, memory and latency."""
 
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -16,6 +17,11 @@ from harness import Windows, binary, data, duration, header, ours, row
 SHAFT = ["--rpm", "1772", "--bearing", "6205"]
 
 
+def quickest(*arguments: Any, threads: int) -> Any:
+    runs = (binary(*arguments, threads=threads) for _ in range(3))
+    return min(runs, key=lambda run: run["wall"])
+
+
 def threads(folder: str) -> None:
     options = ["--method", "siksvd-svm", "--preset", "paper", "--split", "time"]
     windows, labels = Windows.of(data("cwru-4class.csv"), *options).side("train")
@@ -25,6 +31,8 @@ def threads(folder: str) -> None:
     Path(folder, "many/all").mkdir(parents=True)
     for index in range(10_000):
         shutil.copy(f"{folder}/short/outer.wav", f"{folder}/many/all/{index}.wav")
+    # Otherwise the system writes these out while the runs are timed.
+    os.sync()
 
     header("Work", "One thread", "Two threads", "Ratio")
 
@@ -62,7 +70,7 @@ def threads(folder: str) -> None:
         arguments = [*command, "--manifest", f"{folder}/many", *SHAFT]
         both(
             f"`{command[0]}`, 10,000 files of 1 s",
-            partial(binary, *arguments),
+            partial(quickest, *arguments),
             "wall",
         )
 
