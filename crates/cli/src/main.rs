@@ -17,11 +17,6 @@ use commands::{
 };
 use console::Console;
 
-/// The system's allocator gives large blocks back at once, and faulting their pages in again takes
-/// a tenth of a training run, or most of the time on a short file.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 /// Diagnoses rolling-bearing faults from vibration.
 #[derive(Parser)]
 #[command(name = "bearingdx", version, after_help = "Example:\n  bearingdx demo")]
